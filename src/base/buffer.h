@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <memory>
 #include <span>
 
 #include "base/counted.h"
@@ -15,6 +16,10 @@ class Buffer : public Counted {
 
   // The bytes are uninitialised.
   static Ref<Buffer> create(size_t capacity) { return create_as<Buffer>(capacity); }
+
+  // Keeps `owner` alive, for Arrays that point into its memory. They are never written, and kPadding bytes
+  // after them must be readable.
+  static Ref<Buffer> lent_by(std::shared_ptr<const void> owner);
 
   [[nodiscard]] std::byte* begin() const {
     return const_cast<std::byte*>(reinterpret_cast<const std::byte*>(this)) + kHeader;
@@ -41,6 +46,15 @@ class Buffer : public Counted {
   static constexpr size_t kHeader = memory::kCacheLine;
   size_t block_size_ = 0;
 };
+
+inline Ref<Buffer> Buffer::lent_by(std::shared_ptr<const void> owner) {
+  struct Lent final : Buffer {
+    std::shared_ptr<const void> owner;
+  };
+  Ref<Buffer> buffer = create_as<Lent>(0);
+  static_cast<Lent&>(*buffer).owner = std::move(owner);
+  return buffer;
+}
 
 // A shared run of values in a Buffer; it does not know its length. Write only before sharing it.
 template <class T>
@@ -70,7 +84,8 @@ class Array {
   [[nodiscard]] Buffer* buffer() const { return buffer_.get(); }
   // Whether `count` values can be written here without anyone else seeing them.
   [[nodiscard]] bool writable(size_t count) const {
-    return data_ && buffer_->unique() && reinterpret_cast<std::byte*>(data_ + count) <= buffer_->end();
+    return data_ && buffer_->unique() && reinterpret_cast<const std::byte*>(data_) >= buffer_->begin() &&
+           reinterpret_cast<const std::byte*>(data_ + count) <= buffer_->end();
   }
   template <class U>
   [[nodiscard]] Array<U> as() && {

@@ -15,8 +15,10 @@ class CancelToken {
  public:
   // Safe in a signal handler.
   void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
+  void reset() { cancelled_.store(false, std::memory_order_relaxed); }
+  [[nodiscard]] bool is_cancelled() const { return cancelled_.load(std::memory_order_relaxed); }
   void check() const {
-    if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
+    if (is_cancelled()) throw Cancelled();
   }
 
  private:

@@ -26,7 +26,7 @@ struct Services {
   FileSystem& files;
   Workers& workers;
   std::string temp_folder;
-  size_t batch_rows = 2048;  // A power of two, 8,192 at most. Tests make it tiny.
+  size_t batch_rows = 8192;  // A power of two, 8,192 at most. Tests make it tiny.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
   CancelToken cancel;
   Counters counters;

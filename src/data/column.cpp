@@ -270,4 +270,12 @@ void Column::list_references(const Counted::Visitor& visit) const {
   visit(constant_.counted());
 }
 
+bool is_same_memory(const Column& a, const Column& b) {
+  if (a.type() != b.type() || a.form() != b.form() || a.size() != b.size()) return false;
+  if (a.is_constant()) return std::memcmp(&a.constant_value(), &b.constant_value(), sizeof(Value)) == 0;
+  return a.data<std::byte>() == b.data<std::byte>() && a.nulls().data() == b.nulls().data() &&
+         (a.form() != Column::Form::Range || a.first_id() == b.first_id()) &&
+         (!a.holds_records() || &a.store() == &b.store());
+}
+
 }  // namespace spl

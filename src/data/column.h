@@ -162,6 +162,10 @@ class Column {
   Value constant_;
 };
 
+// Whether two columns are the same rows of the same buffers. While a copy of a column is kept, any edit of
+// the column makes this false.
+bool is_same_memory(const Column& a, const Column& b);
+
 // Distinct texts: Flat, with no nulls, and not empty. Immutable.
 struct Dictionary final : Counted {
   explicit Dictionary(Column distinct) : values(std::move(distinct)) {}

@@ -24,6 +24,7 @@ class CycleCollector {
     if (has_new_) check_growth();
   }
   void collect();
+  [[nodiscard]] bool watches_any() const { return !watched_.empty(); }
 
  private:
   void check_growth();

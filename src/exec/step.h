@@ -63,6 +63,7 @@ class Flow {
 };
 
 struct Filter;
+class Gatherer;
 
 class Step : public Counted {
  public:
@@ -84,6 +85,9 @@ class Step : public Counted {
   [[nodiscard]] virtual bool is_resettable() const { return is_repeatable(); }
   // Whether it gives the same rows when it is run on each part of a multicursor.
   [[nodiscard]] virtual bool is_divisible() const { return is_repeatable(); }
+
+  // Adds to `gatherers` whatever keeps this step's results, if those of two processes can be combined.
+  virtual bool list_gatherers(std::vector<Gatherer*>& /*gatherers*/) { return false; }
 
   Shape shape;  // Of its output.
 };

@@ -23,6 +23,10 @@ void Workspace::finish() {
   for (const auto& [type, state] : states_) state->finish();
 }
 
+void Workspace::forget_run() {
+  std::erase_if(states_, [](const auto& entry) { return !entry.second->is_lasting(); });
+}
+
 void Workspace::wait(const std::function<void()>& waiting) {
   turn.unlock();
   try {

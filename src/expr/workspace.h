@@ -21,6 +21,8 @@ class Workspace {
     virtual ~State() = default;
     // The script ended well.
     virtual void finish() {}
+    // Whether it stays when the session is used for another run.
+    [[nodiscard]] virtual bool is_lasting() const { return false; }
   };
 
   Workspace(Services& services, const Library& library) : services(services), library(library) {}
@@ -37,6 +39,8 @@ class Workspace {
     return static_cast<T&>(*state);
   }
   void finish();
+  // Drops every state that is not lasting: connections close, and unfinished files are discarded.
+  void forget_run();
 
   // Call it after storing a value of type `stored` into a record's store or a sequence.
   void note_stored(Counted& container, Type stored) {

@@ -154,7 +154,7 @@ std::vector<std::string> Session::variable_names() const {
   return names;
 }
 
-void Session::resume() { std::construct_at(&state_->services.cancel); }
+void Session::resume() { state_->services.cancel.reset(); }
 
 bool Session::stream(const Value& value, const std::function<void(const Column&)>& take) {
   auto* cursor = value.as_object<Cursor>();

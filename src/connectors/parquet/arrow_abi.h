@@ -1,4 +1,4 @@
-// The two structures of Arrow's C data interface, through which columns cross to the Parquet module.
+// The structures of Arrow's C interfaces, through which columns cross to the Parquet module and to hosts.
 #pragma once
 
 #include <cstdint>
@@ -28,6 +28,19 @@ struct ArrowArray {
   ArrowArray** children;
   ArrowArray* dictionary;
   void (*release)(ArrowArray*);
+  void* private_data;
+};
+
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+
+struct ArrowArrayStream {
+  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
+  int (*get_next)(ArrowArrayStream*, ArrowArray*);
+  const char* (*get_last_error)(ArrowArrayStream*);
+  void (*release)(ArrowArrayStream*);
   void* private_data;
 };
 

@@ -48,4 +48,4 @@ class ParquetModule {
 
 }  // namespace spl
 
-extern "C" const spl::ParquetModule* esplanade_parquet_module();
+extern "C" [[gnu::visibility("default")]] const spl::ParquetModule* esplanade_parquet_module();
