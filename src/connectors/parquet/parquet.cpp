@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/shared_library.h"
-#include "connectors/parquet/arrow_columns.h"
+#include "connectors/arrow/arrow_columns.h"
 #include "connectors/parquet/parquet_module.h"
 #include "data/distinct_names.h"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "connectors/parquet/arrow_abi.h"
+#include "connectors/arrow/arrow_abi.h"
 
 namespace spl {
 

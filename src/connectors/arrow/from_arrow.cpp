@@ -1,7 +1,7 @@
 // from_arrow(), of arrow_columns.h.
 #include <charconv>
 
-#include "connectors/parquet/arrow_columns.h"
+#include "connectors/arrow/arrow_columns.h"
 #include "connectors/text/charset.h"
 #include "data/blob.h"
 #include "data/distinct_names.h"

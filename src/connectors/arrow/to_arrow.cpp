@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "connectors/parquet/arrow_columns.h"
+#include "connectors/arrow/arrow_columns.h"
 #include "data/blob.h"
 #include "data/sequence.h"
 #include "data/value_text.h"

@@ -1,7 +1,7 @@
 // Columns from Arrow arrays, and Arrow arrays from columns.
 #pragma once
 
-#include "connectors/parquet/arrow_abi.h"
+#include "connectors/arrow/arrow_abi.h"
 #include "connectors/timestamps.h"
 #include "data/store.h"
 
