@@ -7,8 +7,14 @@
 
 namespace spl {
 
-// A copy. Structs become records of passing stores, and a map becomes a sequence of records.
-Column from_arrow(const ArrowSchema& type, const ArrowArray& array, const TimestampWarnings& warnings);
+// Structs become records of passing stores, and a map becomes a sequence of records.
+// With no `lender` the result is a copy. A lender keeps the array alive (see Buffer::lent_by), and then ints,
+// longs, doubles, dates and the bytes of text are shared wherever the padding after them can be read.
+Column from_arrow(const ArrowSchema& type, const ArrowArray& array, const TimestampWarnings& warnings,
+                  const Ref<Buffer>& lender = nullptr);
+// Rows [first, first + size) alone. Threads may convert pieces of one array side by side.
+Column from_arrow(const ArrowSchema& type, const ArrowArray& array, size_t first, size_t size,
+                  const TimestampWarnings& warnings, const Ref<Buffer>& lender = nullptr);
 
 // One Arrow type that holds all the values seen so far.
 struct ArrowLayout {
@@ -22,8 +28,15 @@ struct ArrowLayout {
   std::vector<ArrowLayout> children;
 };
 
+enum class ArrowText : uint8_t {
+  Plain,
+  // Coded text may become a dictionary array. The type then depends on the values, not only on the layout.
+  MayBeCoded,
+};
+
 // Requires: the layout has admitted the values. The array shares their buffers, and any thread may release
 // it.
-void to_arrow(const ArrowLayout& layout, const Column& values, ArrowSchema& type, ArrowArray& array);
+void to_arrow(const ArrowLayout& layout, const Column& values, ArrowSchema& type, ArrowArray& array,
+              ArrowText text = ArrowText::Plain);
 
 }  // namespace spl

@@ -6,6 +6,8 @@
 #include "data/blob.h"
 #include "data/sequence.h"
 #include "data/value_text.h"
+#include "kernels/bitmaps.h"
+#include "kernels/masks.h"
 
 namespace spl {
 namespace {
@@ -14,8 +16,8 @@ constexpr int kMostDigits = 38;
 constexpr int kDeepest = 32;
 
 [[noreturn]] void fail_unfit(const ArrowLayout& layout, const std::string& what) {
-  throw Error(fmt::format("field {} holds {}, which a column of Parquet cannot", layout.name, what),
-              "Convert its values to one type, or write a btx.");
+  throw Error(fmt::format("field {} holds {}, which a column of one type cannot", layout.name, what),
+              "Convert its values to one type. A btx file takes any values.");
 }
 
 // Null where the value is, or lacks the field.
@@ -51,6 +53,18 @@ Decimal decimal_of(const Value& number) {
                                  : number.to_decimal();
 }
 
+std::optional<Decimal::Short> short_of(const Value& number) {
+  if (is_integer(number.type())) return Decimal::Short{number.as_integer(), 0};
+  return decimal_of(number).to_short();
+}
+
+int places_of(const Value& number) {
+  if (const std::optional<Decimal::Short> digits = short_of(number)) return digits->places;
+  const std::string text = decimal_of(number).to_string();
+  const size_t point = text.find('.');
+  return point == std::string::npos ? 0 : static_cast<int>(text.size() - point - 1);
+}
+
 void admit_type(ArrowLayout& layout, Type type) {
   const bool is_akin =
       (is_number(layout.type) && is_number(type)) || (is_dated(layout.type) && is_dated(type));
@@ -69,6 +83,10 @@ void admit_names(ArrowLayout& layout, const Schema& schema) {
 void admit_values(ArrowLayout& layout, const Column& values, int depth) {
   if (depth > kDeepest) fail_unfit(layout, "records that refer to themselves, or nest too deeply");
   if (values.size() == 0) return;
+  if (values.is_scaled()) {
+    layout.places = std::max(layout.places, values.places());
+    return admit_type(layout, Type::Decimal);
+  }
   const bool is_typed = values.type() != Type::Mixed && !values.is_constant();
   if (is_typed) admit_type(layout, values.type());
   if (values.holds_records()) admit_names(layout, values.store().schema());
@@ -78,11 +96,10 @@ void admit_values(ArrowLayout& layout, const Column& values, int depth) {
     admit_type(layout, value.type());
     if (value.is(Type::Record)) admit_names(layout, value.as_record().store->schema());
   }
-  for (size_t row = 0; layout.type == Type::Decimal && row < values.size(); ++row) {
-    const Value value = values.get(row);
-    const std::string digits = value.is_null() ? "" : decimal_of(value).to_string();
-    if (const size_t point = digits.find('.'); point != std::string::npos)
-      layout.places = std::max(layout.places, static_cast<int>(digits.size() - point - 1));
+  for (size_t row = 0; layout.type == Type::Decimal && !is_integer(values.type()) && row < values.size();
+       ++row) {
+    if (const Value value = values.get(row); !value.is_null())
+      layout.places = std::max(layout.places, places_of(value));
   }
   if (layout.places > kMostDigits) fail_unfit(layout, "a number with over 38 places");
   if (layout.type == Type::Sequence) {
@@ -122,6 +139,7 @@ struct Owned {
     for (Node& child : owned->children) {
       if (child.release != nullptr) child.release(&child);
     }
+    if (owned->dictionary.release != nullptr) owned->dictionary.release(&owned->dictionary);
     node->release = nullptr;
   }
   static Owned& attach(Node& node, size_t count) {
@@ -140,15 +158,18 @@ struct Owned {
 
   std::vector<Node> children;
   std::vector<Node*> pointers;
+  Node dictionary{};
   std::string format;
   std::string name;
   std::vector<Ref<Buffer>> kept;
   std::vector<const void*> buffers;
 };
 
-Array<uint8_t> packed_bits(const uint8_t* mask, size_t size, bool negated) {
-  Array<uint8_t> bits(size / 8 + 1, 0);
-  for (size_t row = 0; row < size; ++row) bits[row / 8] |= ((mask[row] != 0) != negated ? 1 : 0) << (row % 8);
+Array<uint64_t> packed_bits(const Mask& mask, size_t size, bool negated) {
+  const size_t words = kernels::bitmap_words(size);
+  Array<uint64_t> bits(words);
+  kernels::bits_of_mask(mask.data(), size, bits.data());
+  for (size_t word = 0; negated && word < words; ++word) bits[word] = ~bits[word];
   return bits;
 }
 
@@ -161,10 +182,23 @@ Array<T> converted(const Column& values, const std::function<T(const Value&)>& c
   return out;
 }
 
+// What adds so many places to a long. Nothing if the product might pass 38 digits.
+std::optional<__int128> factor_for(int more_places) {
+  constexpr int kDigitsOfLong = 19;
+  if (more_places > kMostDigits - kDigitsOfLong) return std::nullopt;
+  __int128 factor = 1;
+  while (more_places-- > 0) factor *= 10;
+  return factor;
+}
+
 __int128 scaled(const ArrowLayout& layout, const Value& number) {
+  const std::optional<Decimal::Short> brief = short_of(number);
+  const int places = brief ? brief->places : places_of(number);
+  // Floats that were admitted before the first decimal had no say in the places.
+  if (places > layout.places) fail_unfit(layout, "both decimals and floats");
+  if (const std::optional<__int128> factor = factor_for(layout.places - places); brief && factor)
+    return brief->unscaled * *factor;
   const std::string text = decimal_of(number).to_string();
-  const size_t point = text.find('.');
-  const size_t places = point == std::string::npos ? 0 : text.size() - point - 1;
   __int128 result = 0;
   int digits = 0;
   for (const char c : text + std::string(layout.places - places, '0')) {
@@ -176,6 +210,16 @@ __int128 scaled(const ArrowLayout& layout, const Value& number) {
   return text[0] == '-' ? -result : result;
 }
 
+Array<__int128> decimals_of(const ArrowLayout& layout, const Column& values) {
+  const std::optional<__int128> factor = factor_for(layout.places - values.places());
+  if (!values.is_scaled() || !factor)
+    return converted<__int128>(values, [&](const Value& value) { return scaled(layout, value); });
+  Array<__int128> out(values.size());
+  std::transform(values.data<int64_t>(), values.data<int64_t>() + values.size(), out.data(),
+                 [times = *factor](int64_t unscaled) { return unscaled * times; });
+  return out;
+}
+
 double exact_double(const ArrowLayout& layout, const Value& number) {
   constexpr double kLargestExact = 0x1p53;
   if (!number.is(Type::Double) && std::abs(number.to_double()) >= kLargestExact)
@@ -183,32 +227,57 @@ double exact_double(const ArrowLayout& layout, const Value& number) {
   return number.to_double();
 }
 
-void add_strings(const ArrowLayout& layout, const Column& values, const Mask& nulls,
-                 Owned<ArrowArray>& owned) {
-  const Column flat = values.flattened();
-  const auto text = [&](size_t row) -> std::string_view {
-    if (nulls && nulls[row] != 0) return {};
-    if (flat.type() == Type::String) return flat.data<TextView>()[row].view();
-    const Value& value = flat.data<Value>()[row];
-    return value.is(Type::String) ? value.as_text() : value.as_object<Blob>()->bytes();
-  };
-  const Array<uint32_t> offsets(flat.size() + 1);
+// `text(row)` gives bytes after which Buffer::kPadding more can be read, if `is_padded`.
+template <class Text>
+void add_bytes(const ArrowLayout& layout, size_t size, const uint8_t* nulls, bool is_padded, Text text,
+               Owned<ArrowArray>& owned) {
+  const Array<uint32_t> offsets(size + 1);
+  uint32_t* const starts = offsets.data();
   size_t total = 0;
-  for (size_t row = 0; row < flat.size(); total += text(row++).size())
-    offsets[row] = static_cast<uint32_t>(total);
-  if (total > INT32_MAX) fail_unfit(layout, "over 2 GB in one row group");
-  offsets[flat.size()] = static_cast<uint32_t>(total);
+  for (size_t row = 0; row < size; ++row) {
+    starts[row] = static_cast<uint32_t>(total);
+    if (nulls == nullptr || nulls[row] == 0) total += text(row).size();
+  }
+  if (total > INT32_MAX) fail_unfit(layout, "over 2 GB in one batch of rows");
+  starts[size] = static_cast<uint32_t>(total);
   const Array<char> bytes(total);
-  for (size_t row = 0; row < flat.size(); ++row) std::ranges::copy(text(row), &bytes[offsets[row]]);
+  char* const out = bytes.data();
+  for (size_t row = 0; row < size; ++row) {
+    constexpr size_t kAtOnce = 32;  // A copy of a fixed size needs no call.
+    const size_t length = starts[row + 1] - starts[row];
+    if (length == 0) continue;
+    if (is_padded && length <= kAtOnce) {
+      std::memcpy(out + starts[row], text(row).data(), kAtOnce);
+    } else {
+      std::memcpy(out + starts[row], text(row).data(), length);
+    }
+  }
   owned.add(offsets);
   owned.add(bytes);
 }
 
+void add_strings(const ArrowLayout& layout, const Column& values, const Mask& nulls,
+                 Owned<ArrowArray>& owned) {
+  const auto add = [&](bool is_padded, auto text) {
+    add_bytes(layout, values.size(), nulls.data(), is_padded, text, owned);
+  };
+  if (values.form() == Column::Form::Coded) {
+    return add(true, [entries = values.dictionary().values.data<TextView>(),
+                      codes = values.data<uint32_t>()](size_t row) { return entries[codes[row]].view(); });
+  }
+  const Column flat = values.flattened();
+  if (flat.type() == Type::String)
+    return add(true, [views = flat.data<TextView>()](size_t row) { return views[row].view(); });
+  add(false, [boxed = flat.data<Value>()](size_t row) -> std::string_view {
+    return boxed[row].is(Type::String) ? boxed[row].as_text() : boxed[row].as_object<Blob>()->bytes();
+  });
+}
+
 void add_numbers(const ArrowLayout& layout, const Column& values, Owned<ArrowArray>& owned) {
-  if (layout.type == Type::Bool)
-    return owned.add(packed_bits(values.find_true().data(), values.size(), false));
-  if (layout.type == Type::Decimal)
-    return owned.add(converted<__int128>(values, [&](const Value& value) { return scaled(layout, value); }));
+  if (layout.type == Type::Bool) return owned.add(packed_bits(values.find_true(), values.size(), false));
+  if (layout.type == Type::Decimal) return owned.add(decimals_of(layout, values));
+  if (values.type() == Type::Int)
+    return owned.add(values.widened(layout.type).flattened().array<std::byte>());
   if (values.type() == layout.type) return owned.add(values.flattened().array<std::byte>());
   if (layout.type == Type::Double)
     return owned.add(
@@ -225,10 +294,13 @@ void add_numbers(const ArrowLayout& layout, const Column& values, Owned<ArrowArr
 
 void ArrowLayout::admit(const Column& values) { admit_values(*this, values, 0); }
 
-void to_arrow(const ArrowLayout& layout, const Column& values, ArrowSchema& type, ArrowArray& array) {
+void to_arrow(const ArrowLayout& layout, const Column& values, ArrowSchema& type, ArrowArray& array,
+              ArrowText text) {
   constexpr int64_t kNullable = 2;
+  const bool keeps_codes = text == ArrowText::MayBeCoded && values.form() == Column::Form::Coded &&
+                           values.dictionary().values.size() <= values.size() / 8;
   Owned<ArrowSchema>& types = Owned<ArrowSchema>::attach(type, layout.children.size());
-  types.format = format_of(layout);
+  types.format = keeps_codes ? "i" : format_of(layout);
   types.name = layout.name;
   type.format = types.format.c_str();
   type.name = types.name.c_str();
@@ -238,12 +310,17 @@ void to_arrow(const ArrowLayout& layout, const Column& values, ArrowSchema& type
   array.length = array.null_count = static_cast<int64_t>(values.size());
   if (layout.type == Type::Null) return;
   const Mask nulls = values.find_nulls();
-  array.null_count = nulls ? std::count(nulls.data(), nulls.data() + values.size(), 1) : 0;
-  owned.add(array.null_count > 0 ? packed_bits(nulls.data(), values.size(), true) : Array<uint8_t>());
-  if (layout.type == Type::Record) {
+  array.null_count = nulls ? static_cast<int64_t>(kernels::count_set(nulls.data(), values.size())) : 0;
+  owned.add(array.null_count > 0 ? packed_bits(nulls, values.size(), true) : Array<uint64_t>());
+  if (keeps_codes) {
+    owned.add(values.array<uint32_t>());
+    to_arrow(layout, values.dictionary().values, types.dictionary, owned.dictionary);
+    type.dictionary = &types.dictionary;
+    array.dictionary = &owned.dictionary;
+  } else if (layout.type == Type::Record) {
     for (size_t i = 0; i < layout.children.size(); ++i) {
       to_arrow(layout.children[i], field_in(values, layout.children[i].name), types.children[i],
-               owned.children[i]);
+               owned.children[i], text);
     }
   } else if (layout.type == Type::Sequence) {
     const Ref<Lists> lists = lists_in(values);

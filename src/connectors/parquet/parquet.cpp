@@ -95,8 +95,9 @@ class ParquetSource final : public Source {
         decoded_ = Column::constant({}, std::min<uint64_t>(unread_, kMostRowsInMemory));
       } else {
         if (!batches_) batches_ = source_.input_->read(group_, fields_);
-        ArrowData rows;
-        if (batches_->next(rows)) decoded_ = from_arrow(rows.type, rows.array, source_.warnings_);
+        const auto rows = std::make_shared<ArrowData>();
+        if (batches_->next(*rows))
+          decoded_ = from_arrow(rows->type, rows->array, source_.warnings_, Buffer::lent_by(rows));
       }
       if (decoded_.size() == 0 || decoded_.size() > unread_) fail("a row group has the wrong number of rows");
       unread_ -= decoded_.size();
