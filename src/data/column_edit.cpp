@@ -18,6 +18,34 @@ Type column_type_for(const Value& value) {
 
 bool has_ids(Type type) { return type == Type::Record || type == Type::Sequence; }
 
+// Points the long views at copies in `heap`. Most are short enough that a call of memcpy for each would be
+// most of the work, so they are gathered with copies of one size, and reach the heap many at a time.
+void copy_texts(std::span<TextView> views, TextHeap& heap) {
+  constexpr size_t kAtOnce = 48;
+  constexpr size_t kRun = 256;
+  std::array<char, kAtOnce * kRun> gathered;
+  for (size_t begin = 0; begin < views.size(); begin += kRun) {
+    const std::span<TextView> run = views.subspan(begin, std::min(kRun, views.size() - begin));
+    size_t size = 0;
+    for (TextView& view : run) {
+      if (view.size > kAtOnce) {
+        view = heap.add(view.view());
+      } else if (!view.is_inline()) {
+        std::memcpy(gathered.data() + size, view.view().data(), kAtOnce);
+        size += view.size;
+      }
+    }
+    if (size == 0) continue;
+    const TextView all = heap.add({gathered.data(), size});
+    const char* next = all.view().data();
+    for (TextView& view : run) {
+      if (view.is_inline() || view.size > kAtOnce) continue;
+      std::memcpy(view.bytes.data() + 4, static_cast<const void*>(&next), sizeof next);
+      next += view.size;
+    }
+  }
+}
+
 }  // namespace
 
 void Column::prepare(Type type, Counted* owner, size_t size) {
@@ -186,12 +214,8 @@ void Column::append(Column rows) {
   if (!extend_without_copying(rows)) {
     rows = prepare_for(std::move(rows), size);
     with_element(type_, [&]<class T>() { std::copy_n(rows.data<T>(), rows.size_, writable<T>() + size_); });
-    if (type_ == Type::String && rows.owner_) {
-      TextHeap& heap = own_heap();
-      for (TextView& view : std::span(writable<TextView>() + size_, rows.size_)) {
-        if (!view.is_inline()) view = heap.add(view.view());
-      }
-    }
+    if (type_ == Type::String && rows.owner_)
+      copy_texts({writable<TextView>() + size_, rows.size_}, own_heap());
     if (rows.nulls_ && !nulls_) nulls_ = Mask(size, 0);
     if (rows.nulls_) std::copy_n(rows.nulls_.data(), rows.size_, nulls_.data() + size_);
     if (nulls_ && !rows.nulls_) std::fill_n(nulls_.data() + size_, rows.size_, 0);
@@ -216,7 +240,13 @@ void Column::scatter(const uint32_t* rows, Column values) {
 }
 
 void Column::reserve(size_t size) {
-  if (is_flat() && size > size_) make_writable(size);
+  if (size <= size_) return;
+  if (is_flat()) make_writable(size);
+  if (is_scaled() && !data_.writable(size * sizeof(int64_t))) {
+    Column longs = unscaled();
+    longs.make_writable(size);
+    *this = scaled(std::move(longs), places_);
+  }
 }
 
 }  // namespace spl

@@ -59,6 +59,22 @@ class Bundler {
   uint64_t count_ = 0;
 };
 
+// One column of the pieces, if they are all coded by the same small dictionary.
+std::optional<Column> joined_codes(const std::vector<std::vector<Column>>& pieces, size_t k, size_t rows) {
+  const Column& first = pieces[0][k];
+  const auto is_alike = [&](const std::vector<Column>& piece) {
+    return piece[k].form() == Column::Form::Coded && &piece[k].dictionary() == &first.dictionary();
+  };
+  if (!std::ranges::all_of(pieces, is_alike) || first.dictionary().values.size() > rows / 8)
+    return std::nullopt;
+  Column codes;
+  for (const std::vector<Column>& piece : pieces) {
+    codes.append(Column::of(Type::Int, piece[k].array<uint32_t>(), piece[k].size(), piece[k].nulls()));
+    codes.reserve(rows);
+  }
+  return Column::coded(codes.array<uint32_t>(), rows, codes.nulls(), Ref(&first.dictionary()));
+}
+
 struct EncodedGroup final : Object {
   [[nodiscard]] std::string describe() const override { return "group of rows"; }
   std::unique_ptr<Sink::Encoded> encoded;
@@ -66,9 +82,13 @@ struct EncodedGroup final : Object {
 
 }  // namespace
 
-std::vector<Column> Bundle::take_joined() {
+std::vector<Column> Bundle::take_joined(bool keeps_codes) {
   std::vector<Column> columns(pieces[0].size());
   for (size_t k = 0; k < columns.size(); ++k) {
+    if (std::optional<Column> coded = keeps_codes ? joined_codes(pieces, k, rows) : std::nullopt) {
+      columns[k] = std::move(*coded);
+      continue;
+    }
     for (std::vector<Column>& piece : pieces) {
       absorb(columns[k], std::exchange(piece[k], {}));
       columns[k].reserve(rows);
@@ -112,7 +132,7 @@ Consumer sink_consumer(std::function<std::unique_ptr<Sink>()> open, size_t group
   target->open = std::move(open);
   const auto encode = [target](const Batch& batch, const Flow& flow) {
     Ref<EncodedGroup> group = make<EncodedGroup>();
-    group->encoded = target->get().encode(bundle_in(batch).take_joined());
+    group->encoded = target->get().encode(bundle_in(batch).take_joined(true));
     flow.emit(carrying(std::move(group)));
   };
   const auto write = [target](const Batch& batch, const Flow& /*flow*/) {

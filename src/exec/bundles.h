@@ -9,7 +9,8 @@ namespace spl {
 struct Bundle final : Object {
   [[nodiscard]] std::string describe() const override { return "bundle of rows"; }
   // Empties the bundle.
-  [[nodiscard]] std::vector<Column> take_joined();
+  // With `keeps_codes`, text that has one small dictionary throughout stays coded.
+  [[nodiscard]] std::vector<Column> take_joined(bool keeps_codes = false);
 
   std::vector<std::vector<Column>> pieces;
   size_t rows = 0;

@@ -48,7 +48,13 @@ Column with_codes(Column rows) {
 // Absorbs all of a stream. A field of text that has few distinct values becomes coded.
 class FetchedRows {
  public:
+  explicit FetchedRows(const Counters* counters) : counters_(counters) {}
+
+  // Any thread may say that so many more rows are on their way.
+  void announce(size_t rows) { announced_ += rows; }
+
   void add(const Column& rows) {
+    make_room(rows);
     if (kept_.size() == 0 && are_copies(rows)) {
       for (size_t field = 0; field < rows.store().schema().size(); ++field) {
         if (TextCoder::suits(field_of(rows, field))) coders_[field];
@@ -72,17 +78,58 @@ class FetchedRows {
 
   Value finish() {
     stop_coding();
+    if (room_ / 4 > kept_.size() && are_copies(kept_)) {
+      // The forecast was far out. To grow a column that is shared is to copy it.
+      for (size_t field = 0; field < kept_.store().schema().size(); ++field) {
+        const Column shared = kept_.store().column(field);
+        if (!shared.is_boxed()) kept_.store().column(field).reserve(shared.size() + 1);
+      }
+    }
     return kept_.size() > 0 ? fetched_value(std::move(kept_)) : Value();
   }
 
  private:
+  // Columns that grow by doubling touch up to three times their size in fresh pages, which cost more than
+  // the copying. Room that stays untouched costs only its share of the limit, so the forecast errs high.
+  void make_room(const Column& rows) {
+    constexpr size_t kFewRows = size_t{1} << 16;
+    const size_t size = kept_.size() + rows.size();
+    if (counters_ == nullptr || size <= std::max(room_, kFewRows) || !are_copies(kept_)) return;
+    const double progress = counters_->progress;
+    if (progress <= 0) return;
+    Store& store = kept_.store();
+    const double forecast = static_cast<double>(announced_) / progress * 1.5;
+    const auto bytes = static_cast<double>(store.schema().size() * sizeof(TextView));
+    const bool fits = forecast < kMostRowsInMemory && forecast * bytes + static_cast<double>(memory::used()) <
+                                                          static_cast<double>(memory::limit()) / 2;
+    room_ = fits ? std::max(size, static_cast<size_t>(forecast)) : 2 * size;
+    for (size_t field = 0; fits && field < store.schema().size(); ++field) {
+      if (!store.column(field).is_boxed()) store.column(field).reserve(room_);
+      if (const auto coder = coders_.find(field); coder != coders_.end()) coder->second.reserve(room_);
+    }
+  }
+
   void stop_coding() {
     for (auto& [field, coder] : std::exchange(coders_, {})) kept_.store().column(field) = coder.finish();
   }
 
+  const Counters* counters_;
+  std::atomic<size_t> announced_ = 0;
+  size_t room_ = 0;
   Column kept_;
   std::map<size_t, TextCoder> coders_;  // Meanwhile their fields are null in `kept_`.
 };
+
+Consumer fetching(const Counters* counters, FieldSet wanted) {
+  const auto kept = std::make_shared<FetchedRows>(counters);
+  const auto compact = [kept](const Batch& batch, const Flow& flow) {
+    kept->announce(active_count(batch));
+    flow.emit({with_codes(active_members(batch))});
+  };
+  Steps steps = ordered_consumer(FieldSet::all(), [kept](const Batch& batch) { kept->add(batch.members); });
+  steps.insert(steps.begin(), plain_step(Concurrency::Parallel, std::move(wanted), compact));
+  return {std::move(steps), [kept] { return kept->finish(); }};
+}
 
 }  // namespace
 
@@ -122,14 +169,10 @@ uint64_t skip_rows(Cursor& cursor, uint64_t count) {
   return skipped;
 }
 
-Consumer fetch_consumer(FieldSet wanted) {
-  const auto kept = std::make_shared<FetchedRows>();
-  const auto compact = [](const Batch& batch, const Flow& flow) {
-    flow.emit({with_codes(active_members(batch))});
-  };
-  Steps steps = ordered_consumer(FieldSet::all(), [kept](const Batch& batch) { kept->add(batch.members); });
-  steps.insert(steps.begin(), plain_step(Concurrency::Parallel, std::move(wanted), compact));
-  return {std::move(steps), [kept] { return kept->finish(); }};
+Consumer fetch_consumer(FieldSet wanted) { return fetching(nullptr, std::move(wanted)); }
+
+Consumer fetch_consumer(const Counters& counters, FieldSet wanted) {
+  return fetching(&counters, std::move(wanted));
 }
 
 Consumer count_consumer() {

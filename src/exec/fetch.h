@@ -15,6 +15,8 @@ uint64_t skip_rows(Cursor& cursor, uint64_t count);
 
 // For all that is left.
 Consumer fetch_consumer(FieldSet wanted = FieldSet::all());
+// The same, which tells from the source's progress how much room the rows will need.
+Consumer fetch_consumer(const Counters& counters, FieldSet wanted = FieldSet::all());
 Consumer count_consumer();
 
 }  // namespace spl

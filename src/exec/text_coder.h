@@ -14,6 +14,7 @@ class TextCoder {
 
   // False, with nothing added, if the piece is not text or codes no longer save memory.
   bool add(const Column& piece);
+  void reserve(size_t rows) { codes_.reserve(rows); }
   // Requires: a piece has been added.
   [[nodiscard]] Column finish();
 

@@ -4,6 +4,7 @@ import datetime
 import decimal
 import gzip
 import json
+import random
 import struct
 
 import openpyxl
@@ -227,3 +228,47 @@ def test_one_column_with_semicolons_stays_one(spl):
 def test_an_etl_job_of_esproc_is_refused(spl, words):
     (spl.folder / "a.etl").write_text("{}")
     assert "esProc's ETL tool" in refusal(spl, *words)
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_snappy_pages_of_every_shape(spl, version):
+    chance = random.Random(1)
+    texts = [chance.choice(["", "ab" * n, chance.randbytes(n % 200).hex(), None]) for n in range(3000)]
+    table = pa.table({"s": texts, "x": [chance.randrange(999) / 8 for _ in texts], "none": [None] * 3000})
+    pq.write_table(table, spl.folder / "a.parquet", data_page_version=version, use_dictionary=["x"])
+    assert value(spl, 'T("a.parquet")') == table.to_pylist()
+    start = pq.read_metadata(spl.folder / "a.parquet").row_group(0).column(0).data_page_offset
+    with (spl.folder / "a.parquet").open("r+b") as file:
+        file.seek(start + 20_000)
+        file.write(b"\xff" * 1000)
+    assert "a page is damaged" in refusal(spl, "-e", 'T("a.parquet")')
+
+
+@pytest.mark.parametrize("extension", ["parquet", "ctx", "csv", "jsonl"])
+def test_coded_text_and_decimals_in_many_row_groups(spl, extension):
+    rows = '300000.new(~:id,if(~%9>0,"city of the number "/(~%7)):city,decimal(~)*decimal("0.01"):fee)'
+    spl("-e", f'T("a.parquet":{rows}),T("b.{extension}":T("a.parquet"))')
+    totals = ".groups(city;sum(id):ids,round(sum(fee)*100):cents)"
+    assert value(spl, f'T("b.{extension}"){totals}') == value(spl, rows + totals)
+    assert pq.read_table(spl.folder / "a.parquet")["fee"][-1].as_py() == decimal.Decimal("3000.00")
+
+
+@pytest.mark.parametrize("reading", ['T("a.csv",a,b)', 'file("a.csv").import@tc()'])
+@pytest.mark.parametrize(
+    ("usual", "late", "expected"),
+    [
+        ("1", "2", [1, 2]),
+        ("1", "2.5", [1.0, 2.5]),
+        ("1", "007", ["1", "007"]),
+        ("1", '" "', [1, None]),
+        ("", "2", [None, 2]),
+        ("2031-01-02", "2031-01-02 03:04:05", ["2031-01-02 00:00:00", "2031-01-02 03:04:05"]),
+    ],
+)
+def test_a_late_row_sets_the_type_of_all(spl, reading, usual, late, expected):
+    (spl.folder / "a.csv").write_text(
+        "a,b\n" + f"some text to fill the sample,{usual}\n" * 50_000 + f"x\ny,{late}\n"
+    )
+    ends, said = warned(spl, f"{reading}.m([1,-1]).(b)")
+    assert list(map(repr, ends)) == list(map(repr, expected))
+    assert said.count("missing items") == 1

@@ -21,7 +21,8 @@ const ParquetModule& parquet_module() {
     return SharedLibrary((is_beside ? folder : folder.parent_path() / "lib") / kName,
                          "Arrow with scripts/setup.sh build, and build again");
   }();
-  return *SPL_SYMBOL(kLibrary, esplanade_parquet_module)();
+  return *SPL_SYMBOL(kLibrary, esplanade_parquet_module)(
+      {memory::allocate, memory::release, kernels::snappy_size, kernels::unpack_snappy});
 }
 
 // Names the file in any failure of `work`.
@@ -45,7 +46,7 @@ class ParquetSource final : public Source {
     const std::shared_ptr<File> file = services.files.open(path, FileSystem::Access::Read);
     input_ = on_file("read", path, [&] { return parquet_module().open(file); });
     schema_ = make<Schema>(distinct_names(input_->names()));
-    next_ = input_->groups() * options_.part / options_.parts;
+    begin_ = next_ = input_->groups() * options_.part / options_.parts;
     end_ = input_->groups() * (options_.part + 1) / options_.parts;
   }
 
@@ -115,7 +116,8 @@ class ParquetSource final : public Source {
     for (; next_ < end_; ++services_.counters.blocks_skipped, ++next_) {
       if (options_.may_match && !options_.may_match([&](Symbol name) { return bounds(next_, name); }))
         continue;
-      services_.counters.progress = static_cast<double>(next_) / static_cast<double>(input_->groups());
+      services_.counters.progress =
+          static_cast<double>(next_ + 1 - begin_) / static_cast<double>(end_ - begin_);
       return next_++;
     }
     return std::nullopt;
@@ -138,6 +140,7 @@ class ParquetSource final : public Source {
   TimestampWarnings warnings_;
   std::unique_ptr<ParquetInput> input_;
   Ref<Schema> schema_;
+  size_t begin_ = 0;
   size_t next_ = 0;
   size_t end_ = 0;
 };
@@ -145,8 +148,8 @@ class ParquetSource final : public Source {
 // A column has one type in a whole file, but a stream's may widen. Then the groups so far are written again.
 class ParquetSink final : public Sink {
  public:
-  ParquetSink(Services& services, std::string path, Ref<Schema> schema, size_t threads)
-      : services_(services), path_(std::move(path)), schema_(std::move(schema)), threads_(threads) {
+  ParquetSink(Services& services, std::string path, Ref<Schema> schema)
+      : services_(services), path_(std::move(path)), schema_(std::move(schema)) {
     for (const Symbol name : schema_->names()) layout_.children.push_back({name.text()});
     start();
   }
@@ -158,18 +161,20 @@ class ParquetSink final : public Sink {
     const Ref<Store> store = make<Store>(schema_, columns[0].size(), Store::Life::Passing);
     store->reshape(schema_, columns);
     group->rows = Column::records(store, 0, store->size());
-    group->layout.admit(group->rows);
-    to_arrow(group->layout, group->rows, group->arrow.type, group->arrow.array);
+    on_file("write", path_, [&] {
+      group->layout.admit(group->rows);
+      group->pages = pages_of(group->layout, group->rows);
+    });
     return group;
   }
 
   void write(Encoded& encoded) override {
     auto& group = static_cast<Group&>(encoded);
     const ArrowLayout before = layout_;
-    if (group.layout != layout_) layout_.admit(group.rows);
     on_file("write", path_, [&] {
+      if (group.layout != layout_) layout_.admit(group.rows);
       if (std::exchange(has_rows_, true) && layout_ != before) write_again();
-      group.layout == layout_ ? output_->write(group.arrow) : put(group.rows);
+      group.layout == layout_ ? output_->write(*group.pages) : put(group.rows);
     });
   }
 
@@ -185,19 +190,21 @@ class ParquetSink final : public Sink {
   struct Group final : Encoded {
     Column rows;
     ArrowLayout layout;
-    ArrowData arrow;
+    std::unique_ptr<ParquetGroup> pages;
   };
+
+  static std::unique_ptr<ParquetGroup> pages_of(const ArrowLayout& layout, const Column& rows) {
+    ArrowData arrow;
+    to_arrow(layout, rows, arrow.type, arrow.array, ArrowText::MayBeCoded);
+    return parquet_module().encode(arrow);
+  }
 
   void start() {
     draft_ = services_.files.stage(path_);
-    output_ = parquet_module().create(draft_, threads_);
+    output_ = parquet_module().create(draft_);
   }
 
-  void put(const Column& rows) {
-    ArrowData arrow;
-    to_arrow(layout_, rows, arrow.type, arrow.array);
-    output_->write(arrow);
-  }
+  void put(const Column& rows) { output_->write(*pages_of(layout_, rows)); }
 
   void write_again() {
     output_->close();
@@ -224,7 +231,6 @@ class ParquetSink final : public Sink {
   Services& services_;
   std::string path_;
   Ref<Schema> schema_;
-  size_t threads_;
   ArrowLayout layout_{.type = Type::Record};
   bool has_rows_ = false;
   std::shared_ptr<File> draft_;
@@ -238,9 +244,8 @@ std::unique_ptr<Source> open_parquet_source(Services& services, const std::strin
   return std::make_unique<ParquetSource>(services, path, std::move(options));
 }
 
-std::unique_ptr<Sink> open_parquet_sink(Services& services, const std::string& path, Ref<Schema> schema,
-                                        size_t threads) {
-  return std::make_unique<ParquetSink>(services, path, std::move(schema), threads);
+std::unique_ptr<Sink> open_parquet_sink(Services& services, const std::string& path, Ref<Schema> schema) {
+  return std::make_unique<ParquetSink>(services, path, std::move(schema));
 }
 
 }  // namespace spl

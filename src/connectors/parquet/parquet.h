@@ -28,8 +28,6 @@ std::unique_ptr<Source> open_parquet_source(Services& services, const std::strin
                                             ParquetReadOptions options);
 
 inline constexpr size_t kParquetGroupRows = 131'072;
-// Arrow encodes the columns of a group on `threads` threads of its own.
-std::unique_ptr<Sink> open_parquet_sink(Services& services, const std::string& path, Ref<Schema> schema,
-                                        size_t threads);
+std::unique_ptr<Sink> open_parquet_sink(Services& services, const std::string& path, Ref<Schema> schema);
 
 }  // namespace spl

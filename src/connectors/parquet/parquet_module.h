@@ -5,9 +5,19 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "connectors/arrow/arrow_abi.h"
+#include "kernels/snappy.h"
 
 namespace spl {
+
+// The functions of ours that the module calls, and cannot link.
+struct ParquetHost {
+  decltype(&memory::allocate) allocate;
+  decltype(&memory::release) release;
+  decltype(&kernels::snappy_size) snappy_size;
+  decltype(&kernels::unpack_snappy) unpack_snappy;
+};
 
 class ParquetBatches {
  public:
@@ -30,11 +40,18 @@ class ParquetInput {
                                                              const std::vector<size_t>& fields) const = 0;
 };
 
+// Rows that are encoded and compressed, but have no place in a file yet.
+class ParquetGroup {
+ public:
+  virtual ~ParquetGroup() = default;
+};
+
 class ParquetOutput {
  public:
   virtual ~ParquetOutput() = default;
-  // Takes over a struct array, as one row group. All have the type of the first, which may be empty.
-  virtual void write(ArrowData& rows) = 0;
+  // Uses the group up. All have the type of the first, which may be empty.
+  virtual void write(ParquetGroup& group) = 0;
+  // Requires: a group has been written.
   virtual void close() = 0;
 };
 
@@ -42,10 +59,13 @@ class ParquetModule {
  public:
   virtual ~ParquetModule() = default;
   [[nodiscard]] virtual std::unique_ptr<ParquetInput> open(std::shared_ptr<File> file) const = 0;
-  [[nodiscard]] virtual std::unique_ptr<ParquetOutput> create(std::shared_ptr<File> file,
-                                                              size_t threads) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<ParquetOutput> create(std::shared_ptr<File> file) const = 0;
+  // Takes over a struct array. Threads may do this side by side.
+  [[nodiscard]] virtual std::unique_ptr<ParquetGroup> encode(ArrowData& rows) const = 0;
 };
 
 }  // namespace spl
 
-extern "C" [[gnu::visibility("default")]] const spl::ParquetModule* esplanade_parquet_module();
+// Only the first call's `host` counts.
+extern "C" [[gnu::visibility("default")]] const spl::ParquetModule* esplanade_parquet_module(
+    spl::ParquetHost host);

@@ -177,7 +177,19 @@ void TextFields::for_each_chunk(uint64_t begin, uint64_t end,
   failure.rethrow();
 }
 
+bool TextFields::guess() {
+  if (sample_end_ == text_.input.size()) return false;
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    if (is_empty_and_nameless(i) || final_type(sample_[i]) != sample_[i].type()) return false;
+  }
+  // Where no other spelling fits the sample, adapt() has nothing to do.
+  guesses_ = !text_.options.adapts ||
+             std::ranges::none_of(spellings_of(doubtful_fields(), false), &SpellingEvidence::is_open);
+  return guesses_;
+}
+
 void TextFields::infer_from(uint64_t begin, uint64_t end) {
+  guesses_ = false;
   begin = std::max(begin, sample_end_);
   if (begin >= end) return;
   std::vector<std::vector<TypeEvidence>> seen(text_.services.workers.available(), sample_);
@@ -188,7 +200,8 @@ void TextFields::infer_from(uint64_t begin, uint64_t end) {
   decide(seen[0], true);
 }
 
-std::vector<SpellingEvidence> TextFields::spellings_of(const std::vector<size_t>& fields) const {
+std::vector<SpellingEvidence> TextFields::spellings_of(const std::vector<size_t>& fields,
+                                                       bool in_all_rows) const {
   using Evidence = std::vector<SpellingEvidence>;
   const auto look = [&](const Chunk& chunk, Evidence& evidence) {
     text_.services.cancel.check();
@@ -200,7 +213,7 @@ std::vector<SpellingEvidence> TextFields::spellings_of(const std::vector<size_t>
   Evidence all(fields.size());
   if (fields.empty() || rows_begin_ == sample_end_) return all;
   look({rows_begin_, sample_end_}, all);
-  if (!text_.options.infer_from_all_rows || std::ranges::none_of(all, &SpellingEvidence::is_open)) return all;
+  if (!in_all_rows || std::ranges::none_of(all, &SpellingEvidence::is_open)) return all;
   std::vector<Evidence> seen(text_.services.workers.available(), all);
   for_each_chunk(sample_end_, text_.input.size(),
                  [&](const Chunk& chunk, size_t worker) { look(chunk, seen[worker]); });
@@ -210,7 +223,7 @@ std::vector<SpellingEvidence> TextFields::spellings_of(const std::vector<size_t>
   return all;
 }
 
-void TextFields::adapt() {
+std::vector<size_t> TextFields::doubtful_fields() const {
   // Where semicolons part the items, commas are likely to be decimal, and so 1.234 may be a whole number.
   const bool has_semicolons = text_.options.separator == ";";
   std::vector<size_t> doubtful;
@@ -218,7 +231,13 @@ void TextFields::adapt() {
     const Type type = fields_[i].type.type;
     if (type == Type::String || (type == Type::Double && has_semicolons)) doubtful.push_back(i);
   }
-  const std::vector<SpellingEvidence> evidence = spellings_of(doubtful);
+  return doubtful;
+}
+
+void TextFields::adapt() {
+  const bool has_semicolons = text_.options.separator == ";";
+  const std::vector<size_t> doubtful = doubtful_fields();
+  const std::vector<SpellingEvidence> evidence = spellings_of(doubtful, text_.options.infer_from_all_rows);
   const bool has_commas = std::ranges::any_of(evidence, &SpellingEvidence::has_decimal_commas);
   for (size_t i = 0; i < doubtful.size(); ++i) {
     ItemType& type = fields_[doubtful[i]].type;
@@ -236,11 +255,15 @@ void TextFields::adapt() {
     drop_empty_columns();
 }
 
-// Those with no name and no value, as a separator at the start or end of every line makes.
+// As a separator at the start or end of every line makes.
+bool TextFields::is_empty_and_nameless(size_t field) const {
+  return fields_[field].type.type == Type::Null && schema_->name(field) == default_name(field);
+}
+
 void TextFields::drop_empty_columns() {
   std::vector<Symbol> names = schema_->names();
   for (size_t i = fields_.size(); i-- > 0;) {
-    if (fields_[i].type.type != Type::Null || names[i].text() != default_name(i)) continue;
+    if (!is_empty_and_nameless(i)) continue;
     const auto at = static_cast<ptrdiff_t>(i);
     names.erase(names.begin() + at);
     fields_.erase(fields_.begin() + at);
@@ -275,16 +298,24 @@ void TextFields::warn_of_doubts(const std::vector<size_t>& fields) const {
   warn_of_doubtful_text(text_, rows_begin_, width_, columns);
 }
 
-ParsedColumn TextFields::parse(size_t field, const Items& items) const {
+std::optional<ParsedColumn> TextFields::parse(size_t field, const Items& items) const {
   if (const std::optional<size_t> position = fields_[field].position) {
-    if (fields_[field].type.type != Type::Null) return parse_column(items, *position, fields_[field].type);
+    const ItemType& known = fields_[field].type;
+    if (known.type != Type::Null) {
+      ParsedColumn parsed = parse_column(items, *position, known);
+      const bool has_widened =
+          (is_integer(known.type) || known.type == Type::Double) && parsed.values.type() != known.type;
+      if (guesses_ && !known.declared && (parsed.misfits || has_widened)) return std::nullopt;
+      return parsed;
+    }
     const ItemColumn column = items.column(*position);
     size_t row = 0;
     while (row < items.rows && column[row].text.empty() && !column[row].quoted) ++row;
+    if (guesses_ && row < items.rows) return std::nullopt;
     const ItemType type = row < items.rows ? late_type(field) : ItemType();
     if (type.type != Type::Null) return parse_column(items, *position, type);
   }
-  return {Column::constant({}, items.rows)};
+  return ParsedColumn{Column::constant({}, items.rows)};
 }
 
 void TextFields::fail_on_misfit(size_t field, const Items& items, size_t row, uint64_t offset) const {

@@ -8,21 +8,38 @@
 namespace spl {
 namespace {
 
+// It outlasts a wrong guess.
+struct OpenText {
+  OpenText(Services& services, TextInput input, TextReadOptions options)
+      : text(services, std::move(input), std::move(options)) {
+    const TextReadOptions& chosen = text.options;
+    if (chosen.part < 1 || chosen.part > chosen.parts)
+      fail("there is no part {} of {}", chosen.part, chosen.parts);
+    if (!chosen.sequences) fields.emplace(text);
+  }
+
+  DelimitedText text;
+  std::optional<TextFields> fields;  // Nothing when rows are sequences.
+};
+
 class TextSource final : public Source {
  public:
-  TextSource(Services& services, TextInput input, TextReadOptions options)
-      : text_(services, std::move(input), std::move(options)) {
+  explicit TextSource(std::shared_ptr<OpenText> opened, bool may_guess = true)
+      : opened_(std::move(opened)), text_(opened_->text), fields_(opened_->fields) {
     const TextReadOptions& chosen = text_.options;
-    if (chosen.part < 1 || chosen.part > chosen.parts) {
-      fail("there is no part {} of {}", chosen.part, chosen.parts);
-    }
-    if (!chosen.sequences) fields_.emplace(text_);
     begin_ = next_ = part_end(chosen.part - 1);
     end_ = part_end(chosen.part);
+    if (!fields_) return;
     // Under @d the first values set the types, or no value would ever be a misfit.
-    if (fields_ && chosen.infer_from_all_rows && !chosen.drop_misfits)
+    if (chosen.infer_from_all_rows && !chosen.drop_misfits) {
+      if (may_guess && chosen.guesses && fields_->guess()) return;
       chosen.adapts ? fields_->infer_from(0, text_.input.size()) : fields_->infer_from(begin_, end_);
-    if (fields_ && chosen.adapts) fields_->adapt();
+    }
+    if (chosen.adapts) fields_->adapt();
+  }
+
+  [[noreturn]] void fail_guess() const {
+    throw WrongGuess([opened = opened_] { return std::make_unique<TextSource>(opened, false); });
   }
 
   [[nodiscard]] Ref<Schema> schema() const override {
@@ -52,8 +69,9 @@ class TextSource final : public Source {
     return text_.cutter.row_start(first, first + static_cast<uint64_t>(share));
   }
 
-  DelimitedText text_;
-  std::optional<TextFields> fields_;  // Nothing when rows are sequences.
+  std::shared_ptr<OpenText> opened_;
+  const DelimitedText& text_;
+  std::optional<TextFields>& fields_;
   uint64_t begin_ = 0;
   uint64_t next_ = 0;
   uint64_t end_ = 0;
@@ -81,9 +99,9 @@ class ChunkReader : public Reader {
   virtual bool read(RowSplitter& splitter, Batch& batch) = 0;
 
   const DelimitedText& text_;
+  TextSource& source_;
 
  private:
-  TextSource& source_;
   size_t width_;
   std::optional<Chunk> chunk_;  // Claimed, and not yet read.
   std::optional<RowSplitter> splitter_;
@@ -109,8 +127,10 @@ class RecordReader final : public ChunkReader {
     batch.active = {};
     std::pair<size_t, size_t> first_misfit = {items->rows, 0};  // Its row and field.
     for (const size_t field : wanted_) {
-      auto [values, misfits] = fields_.parse(field, *items);
-      store->column(field) = std::move(values);
+      std::optional<ParsedColumn> parsed = fields_.parse(field, *items);
+      if (!parsed) source_.fail_guess();
+      store->column(field) = std::move(parsed->values);
+      const Mask& misfits = parsed->misfits;
       if (!misfits) continue;
       if (!batch.active) batch.active = Mask(items->rows, 1);
       kernels::mask_and_not(batch.active.data(), misfits.data(), items->rows, batch.active.data());
@@ -179,12 +199,14 @@ std::unique_ptr<Source> open_text_source(Services& services, const std::string& 
                                          TextReadOptions options) {
   TextInput input(services, path, options.charset);
   if (options.adapts) adapt_to_layout(services, input, options);
-  return std::make_unique<TextSource>(services, std::move(input), std::move(options));
+  return std::make_unique<TextSource>(
+      std::make_shared<OpenText>(services, std::move(input), std::move(options)));
 }
 
 std::unique_ptr<Source> open_string_source(Services& services, std::string_view text,
                                            TextReadOptions options) {
-  return std::make_unique<TextSource>(services, TextInput(text), std::move(options));
+  return std::make_unique<TextSource>(
+      std::make_shared<OpenText>(services, TextInput(text), std::move(options)));
 }
 
 }  // namespace spl

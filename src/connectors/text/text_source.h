@@ -41,9 +41,18 @@ struct TextReadOptions {
   bool sequences = false;        // @w: each row, the first too, is a sequence of its items.
   // Types come from every row, as `import` needs, and not from a sample at the start.
   bool infer_from_all_rows = false;
+  // With that, to spare a pass: the sample's types are tried first, and a reader may throw WrongGuess.
+  bool guesses = false;
   // For T: quoting, any title, empty rows and other spellings of values are worked out.
   bool adapts = false;
   bool finds_separator = false;  // With `adapts`: `separator` is only the first to try.
+};
+
+// A row has overturned a type that the sample gave, so the rows that were read so far are void.
+struct WrongGuess : std::exception {
+  explicit WrongGuess(std::function<std::unique_ptr<Source>()> again) : settled(std::move(again)) {}
+  // The same rows from their start, with types from all of them. It repeats no warning.
+  std::function<std::unique_ptr<Source>()> settled;
 };
 
 // `path` may name a pipe. The rules are in docs/text-files.md.

@@ -71,7 +71,7 @@ Value inferred_value(Item item) {
 void TypeEvidence::add(const Value& value) {
   constexpr int64_t kLargestExact = int64_t{1} << 53;
   if (value.is_null()) return;
-  kinds_ |= value.is(Type::String) && value.as_text().empty() ? kEmptyText : bit(value.type());
+  kinds_ |= value.is(Type::String) && trimmed(value.as_text()).empty() ? kEmptyText : bit(value.type());
   if (value.is(Type::Long) && (value.as_integer() > kLargestExact || value.as_integer() < -kLargestExact)) {
     kinds_ |= kBeyondDouble;
   }

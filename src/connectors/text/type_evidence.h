@@ -20,7 +20,7 @@ class TypeEvidence {
 
   // Null if no item had a value; Mixed for sequences and records.
   [[nodiscard]] Type type() const;
-  // Whether a `""` was seen: null beside numbers or dates, and otherwise text.
+  // Whether a `""` or `" "` was seen: null beside numbers or dates, and otherwise text.
   [[nodiscard]] bool saw_empty_text() const;
 
  private:

@@ -41,7 +41,7 @@ Value fetch(const Call& call, Frame& frame, const Value& receiver) {
     rows = fetch_rows(cursor, count.is_null() ? UINT64_MAX : std::max<int64_t>(count.to_long(), 0),
                       call.has('0'));
   } else {
-    const Consumer consumer = fetch_consumer();
+    const Consumer consumer = fetch_consumer(frame.services().counters);
     cursor.drain(consumer.steps, user_of(call));
     rows = consumer.result();
   }

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "base/workers.h"
 #include "connectors/esproc/esproc_btx.h"
 #include "connectors/esproc/etl_files.h"
 #include "connectors/json/json.h"
@@ -14,6 +13,7 @@
 #include "library/files/copies.h"
 #include "library/files/exporting.h"
 #include "library/files/file_set.h"
+#include "library/files/importing.h"
 #include "library/language/defaults.h"
 #include "library/rows/delayed.h"
 #include "library/storage/table_cursor.h"
@@ -39,6 +39,7 @@ std::shared_ptr<Feed> open_text(const Target& target, const RowsTest& /*test*/) 
                                 .charset = target.file.charset,
                                 .header = target.options.has_header,
                                 .infer_from_all_rows = target.options.infers_from_all_rows,
+                                .guesses = target.options.guesses,
                                 .adapts = true,
                                 .finds_separator = target.options.detail.empty()};
   return source_feed([&services = target.workspace.services, path = target.file.path, reading](Part part) {
@@ -108,11 +109,9 @@ Consumer write_parquet(const Target& target, const Shape& input) {
   require_new(target);
   Services& services = target.workspace.services;
   return exporter(input, kParquetGroupRows, false,
-                  [&services, path = target.file.path, threads = services.workers.available()](
-                      Ref<Schema> fields, bool /*is_known*/) {
+                  [&services, path = target.file.path](Ref<Schema> fields, bool /*is_known*/) {
                     return open_parquet_sink(
-                        services, path, fields ? std::move(fields) : make<Schema>(std::vector{Symbol("_1")}),
-                        threads);
+                        services, path, fields ? std::move(fields) : make<Schema>(std::vector{Symbol("_1")}));
                   });
 }
 
@@ -194,9 +193,15 @@ Value by_extension(const Call& call, Frame& frame, const Value& /*receiver*/) {
   const Value file =
       name.as_object<FileHandle>() != nullptr ? name : Value(named_file(workspace, require_text(name)));
   const Value detail = value_of(call.slot(1, 0), frame);
+  const auto is_name = [](const Call::Item& item) {
+    return item.size() == 1 && item[0] != nullptr && item[0]->name();
+  };
   const FormatOptions options{.detail = to_text(detail),
                               .has_header = !call.has('b'),
-                              .infers_from_all_rows = !call.has('c') || call.has('e')};
+                              .infers_from_all_rows = !call.has('c') || call.has('e'),
+                              // An expression must not see a value of the wrong type, or a row twice.
+                              .guesses = !call.has('c') && !names_file_set(require_file(file).path) &&
+                                         std::ranges::all_of(call.section(0).subspan(1), is_name)};
   // In the older form, T(name,A), a cell or variable that holds rows stands where a field would.
   const Value* held =
       call.count() == 2 && call.argument(1) != nullptr ? call.argument(1)->storage(frame) : nullptr;
@@ -205,12 +210,15 @@ Value by_extension(const Call& call, Frame& frame, const Value& /*receiver*/) {
   const Node* rows = is_older_form ? call.argument(1) : call.slot(0, 0, 1);
   const Ref<Cursor> cursor = rows != nullptr ? cursor_of(workspace, rows->eval(frame))
                                              : open_by_extension(workspace, require_file(file), options);
-  if (const auto fields = call.section(0).subspan(is_older_form ? 2 : 1); !fields.empty())
-    cursor->attach(projection_step(make<Context>(frame, call), cursor->shape(), FieldList(fields)));
+  const auto choose_fields = [&](Cursor& all) {
+    if (const auto fields = call.section(0).subspan(is_older_form ? 2 : 1); !fields.empty())
+      all.attach(projection_step(make<Context>(frame, call), all.shape(), FieldList(fields)));
+  };
+  choose_fields(*cursor);
   if (rows != nullptr)
     return cursor->consume(writer_by_extension(workspace, require_file(file), cursor->shape(), options),
                            call);
-  return call.has('c') ? Value(cursor) : fetch_table(*cursor, call);
+  return call.has('c') ? Value(cursor) : fetch_guessed_table(*cursor, call, choose_fields);
 }
 
 }  // namespace

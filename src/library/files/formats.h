@@ -10,7 +10,8 @@ struct FormatOptions {
   std::string detail;  // A text file's separator, or a sheet's name or number. Empty for the usual.
   bool has_header = true;
   bool infers_from_all_rows = false;  // Of reading: types come from every row, and not from a sample.
-  bool appends = false;               // Of writing: a file that exists must have the same fields.
+  bool guesses = false;  // With that, for fetch_guessed_table() alone: a text file may be read only once.
+  bool appends = false;  // Of writing: a file that exists must have the same fields.
 };
 
 // A relative name starts from the main path, and text is in the configured character set.

@@ -74,6 +74,7 @@ TextReadOptions read_options(const Call& call, Frame& frame, std::span<const Cal
                           .continued_lines = call.has('l'),
                           .sequences = call.has('w'),
                           .infer_from_all_rows = call.function_name() == "import"};
+  options.guesses = options.infer_from_all_rows;
   for (const Call::Item& item : fields) options.fields.push_back(text_field(item, frame));
   return options;
 }
@@ -143,7 +144,7 @@ Value import_string(const Call& call, Frame& frame, const Value& receiver) {
     return open_string_source(frame.services(), receiver.as_text(),
                               read_options(call, frame, call.section(0), call.slot(1, 0)));
   };
-  return fetch_table(*make<Cursor>(frame.workspace(), source_feed(open)), call);
+  return fetch_guessed_table(*make<Cursor>(frame.workspace(), source_feed(open)), call);
 }
 
 }  // namespace
@@ -159,6 +160,17 @@ std::shared_ptr<Feed> text_feed(const Call& call, Frame& frame, const FileHandle
     return open_text_source(services, path, std::move(own));
   };
   return source_feed(open, part);
+}
+
+Value fetch_guessed_table(Cursor& cursor, const Call& call, const std::function<void(Cursor&)>& prepare) {
+  try {
+    return fetch_table(cursor, call);
+  } catch (const WrongGuess& wrong) {
+    const Ref<Cursor> again =
+        make<Cursor>(cursor.workspace, source_feed([&](Part) { return wrong.settled(); }));
+    if (prepare) prepare(*again);
+    return fetch_table(*again, call);
+  }
 }
 
 void add_importing(Library& library) {
@@ -196,7 +208,7 @@ void add_importing(Library& library) {
        .doc = "A table of the file's rows, or of part k of n, with all its fields or those listed.",
        .example = {"=file(\"a.csv\")\n>A1.export@tc([{a:1,b:2}])\n=A1.import@tc(b)", R"([{"b":2}])"}},
       [](const Call& call, Frame& frame, const Value& receiver) {
-        return fetch_table(*file_cursor(call, frame, receiver), call);
+        return fetch_guessed_table(*file_cursor(call, frame, receiver), call);
       }));
   options.push_back({'x', "Delete the file when the cursor ends."});
   library.add(consuming(

@@ -57,7 +57,7 @@ Type Relation::sampled_type(const std::string& name) const {
 
 Ref<Store> Relation::fetch(const Node& call) const {
   const Ref<Schema> schema = make<Schema>(cursor->shape().schema->names());
-  const Value rows = cursor->consume(fetch_consumer(), call);
+  const Value rows = cursor->consume(fetch_consumer(cursor->workspace.services.counters), call);
   if (rows.is_null()) return make<Store>(schema, 0);
   return store_of(schema, fields_of(rows.as_sequence().members(), *schema), rows.as_sequence().size());
 }

@@ -181,7 +181,7 @@ Ref<Cursor> memory_cursor(const Call& call, Frame& frame, const Value& table) {
 }
 
 Value fetch_table(Cursor& cursor, const Call& call) {
-  Value rows = cursor.consume(fetch_consumer(), call);
+  Value rows = cursor.consume(fetch_consumer(cursor.workspace.services.counters), call);
   if (!rows.is_null()) return rows;
   return cursor.shape().schema ? table_of(make<Store>(cursor.shape().schema, 0)) : sequence_of({});
 }

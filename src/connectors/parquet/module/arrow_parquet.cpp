@@ -1,4 +1,4 @@
-// The Parquet module: parquet_module.h over Arrow C++. It is the only file that includes Arrow's headers.
+// The Parquet module: parquet_module.h over Arrow C++. Only this folder includes Arrow's headers.
 #include <arrow/array/array_base.h>
 #include <arrow/array/concatenate.h>
 #include <arrow/array/util.h>
@@ -6,44 +6,21 @@
 #include <arrow/c/abi.h>
 #include <arrow/c/bridge.h>
 #include <arrow/io/interfaces.h>
-#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
-#include <arrow/util/thread_pool.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
+#include <parquet/file_writer.h>
 #include <parquet/statistics.h>
 
 #include <algorithm>
 
+#include "connectors/parquet/module/arrow_host.h"
+#include "connectors/parquet/module/snappy_pages.h"
 #include "connectors/parquet/parquet_module.h"
 
 namespace spl {
 namespace {
-
-// Arrow's default pool keeps asking the system for fresh pages, which must be cleared.
-arrow::MemoryPool* pool() { return arrow::system_memory_pool(); }
-
-void check(const arrow::Status& status) {
-  if (!status.ok()) throw std::runtime_error(status.message());
-}
-
-template <class T>
-T checked(arrow::Result<T> result) {
-  check(result.status());
-  return std::move(result).ValueUnsafe();
-}
-
-// Arrow expects no exception from a file.
-template <class Work>
-arrow::Status guarded(Work work) {
-  try {
-    work();
-    return arrow::Status::OK();
-  } catch (const std::exception& error) {
-    return {arrow::StatusCode::IOError, error.what()};
-  }
-}
 
 class InputFile final : public arrow::io::RandomAccessFile {
  public:
@@ -84,12 +61,17 @@ class InputFile final : public arrow::io::RandomAccessFile {
   int64_t size_;
 };
 
+// It drops what it is given until it has a place.
 class OutputFile final : public arrow::io::OutputStream {
  public:
-  explicit OutputFile(std::shared_ptr<File> file) : file_(std::move(file)) {}
+  void place(std::shared_ptr<File> file, int64_t offset) {
+    file_ = std::move(file);
+    size_ = offset;
+  }
 
   arrow::Status Write(const void* bytes, int64_t size) override {
     const int64_t offset = std::exchange(size_, size_ + size);
+    if (!file_) return arrow::Status::OK();
     return guarded([&] { file_->write(offset, {static_cast<const std::byte*>(bytes), size_t(size)}); });
   }
   arrow::Result<int64_t> Tell() const override { return size_; }
@@ -197,8 +179,8 @@ class Input final : public ParquetInput {
       const parquet::ArrowReaderProperties& properties) const {
     parquet::ReaderProperties pages(pool());
     pages.set_page_checksum_verification(true);
-    return checked(parquet::arrow::FileReader::Make(
-        pool(), parquet::ParquetFileReader::Open(file_, pages, metadata_), properties));
+    return checked(
+        parquet::arrow::FileReader::Make(pool(), open_with_own_snappy(file_, pages, metadata_), properties));
   }
 
   std::shared_ptr<InputFile> file_;
@@ -206,52 +188,79 @@ class Input final : public ParquetInput {
   std::unique_ptr<parquet::arrow::FileReader> reader_;
 };
 
-class Output final : public ParquetOutput {
- public:
-  Output(std::shared_ptr<File> file, size_t threads) : file_(std::move(file)), threads_(threads) {}
-
-  void write(ArrowData& rows) override {
+// Arrow writes one group of a file at a time, so each group has a writer of its own. That holds the pages,
+// and asks where they go only when it is closed.
+struct Group final : ParquetGroup {
+  explicit Group(ArrowData& rows) {
+    constexpr int64_t kLargestDictionary = 32 << 10;  // Beyond this, hashing costs more than it saves.
     const std::shared_ptr<arrow::RecordBatch> batch =
         checked(arrow::ImportRecordBatch(&rows.array, &rows.type));
-    if (!writer_) start(*batch->schema());
-    if (batch->num_rows() == 0) return;
-    check(writer_->NewBufferedRowGroup());
-    check(writer_->WriteRecordBatch(*batch));
-  }
-  void close() override { check(writer_->Close()); }
-
- private:
-  void start(const arrow::Schema& schema) {
-    constexpr int64_t kLargestDictionary = 32 << 10;  // Beyond this, hashing costs more than it saves.
     parquet::WriterProperties::Builder pages;
     pages.memory_pool(pool());
     pages.compression(parquet::Compression::SNAPPY)->dictionary_pagesize_limit(kLargestDictionary);
     pages.disable_write_page_index()->set_size_statistics_level(parquet::SizeStatisticsLevel::None);
-    check(arrow::SetCpuThreadPoolCapacity(int(threads_)));
-    writer_ = checked(parquet::arrow::FileWriter::Open(
-        schema, pool(), std::make_shared<OutputFile>(file_), pages.build(),
-        parquet::ArrowWriterProperties::Builder().set_use_threads(threads_ > 1)->build()));
+    writer = checked(parquet::arrow::FileWriter::Open(*batch->schema(), pool(), stream, pages.build()));
+    if (batch->num_rows() == 0) return;
+    check(writer->NewBufferedRowGroup());
+    check(writer->WriteRecordBatch(*batch));
   }
 
+  std::shared_ptr<OutputFile> stream = std::make_shared<OutputFile>();
+  std::unique_ptr<parquet::arrow::FileWriter> writer;
+};
+
+class Output final : public ParquetOutput {
+ public:
+  explicit Output(std::shared_ptr<File> file) : file_(std::move(file)) {
+    file_->write(0, std::as_bytes(std::span(kMagic)));
+  }
+
+  // What comes next overwrites the footer that the group's writer adds.
+  void write(ParquetGroup& encoded) override {
+    auto& group = static_cast<Group&>(encoded);
+    group.stream->place(file_, size_);
+    check(group.writer->Close());
+    const std::shared_ptr<parquet::FileMetaData> own = group.writer->metadata();
+    for (int index = 0; index < own->num_row_groups(); ++index) {
+      const auto chunks = own->RowGroup(index);
+      for (int column = 0; column < chunks->num_columns(); ++column)
+        size_ += chunks->ColumnChunk(column)->total_compressed_size();
+    }
+    metadata_ ? metadata_->AppendRowGroups(*own) : static_cast<void>(metadata_ = own);
+  }
+
+  void close() override {
+    file_->truncate(size_);
+    OutputFile footer;
+    footer.place(file_, size_);
+    parquet::WriteFileMetaData(*metadata_, &footer);
+  }
+
+ private:
+  static constexpr std::string_view kMagic = "PAR1";
+
   std::shared_ptr<File> file_;
-  size_t threads_;
-  std::unique_ptr<parquet::arrow::FileWriter> writer_;
+  int64_t size_ = kMagic.size();
+  std::shared_ptr<parquet::FileMetaData> metadata_;
 };
 
 struct Module final : ParquetModule {
   [[nodiscard]] std::unique_ptr<ParquetInput> open(std::shared_ptr<File> file) const override {
     return std::make_unique<Input>(std::move(file));
   }
-  [[nodiscard]] std::unique_ptr<ParquetOutput> create(std::shared_ptr<File> file,
-                                                      size_t threads) const override {
-    return std::make_unique<Output>(std::move(file), threads);
+  [[nodiscard]] std::unique_ptr<ParquetOutput> create(std::shared_ptr<File> file) const override {
+    return std::make_unique<Output>(std::move(file));
+  }
+  [[nodiscard]] std::unique_ptr<ParquetGroup> encode(ArrowData& rows) const override {
+    return std::make_unique<Group>(rows);
   }
 };
 
 }  // namespace
 }  // namespace spl
 
-const spl::ParquetModule* esplanade_parquet_module() {
+const spl::ParquetModule* esplanade_parquet_module(spl::ParquetHost host) {
+  spl::host(host);
   static const spl::Module kModule;
   return &kModule;
 }
