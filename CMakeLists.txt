@@ -112,6 +112,7 @@ set_source_files_properties(src/cli/command_line.cpp PROPERTIES
 add_executable(spl src/cli/main.cpp)
 target_link_libraries(spl PRIVATE cli)
 target_link_options(spl PRIVATE LINKER:--as-needed)  # Each shared library slows every start.
+add_custom_command(TARGET spl POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink spl bin/esprocx)
 
 # Parquet is a module that loads on first use. Arrow C++ comes from the pyarrow wheel, or from ARROW_FOLDER.
 file(GLOB wheels $ENV{VENV}/lib/*/site-packages/pyarrow build/venv/lib/*/site-packages/pyarrow)

@@ -3,9 +3,11 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <filesystem>
 #include <map>
 
 #include "cli/arguments.h"
+#include "cli/esprocx.h"
 #include "cli/help.h"
 #include "data/value_text.h"
 
@@ -289,6 +291,7 @@ Request parse_inspect(int argc, const char* const* argv) {
 }  // namespace
 
 Request parse_command_line(int argc, const char* const* argv) {
+  if (argc > 0 && std::filesystem::path(argv[0]).stem() == "esprocx") return parse_esprocx(argc, argv);
   const std::string_view tool = argc > 1 ? argv[1] : "";
   if (tool == "help") return parse_help(argc - 1, argv + 1);
   if (tool == "convert") return parse_convert(argc - 1, argv + 1);

@@ -19,6 +19,7 @@ struct RunRequest {
   std::vector<std::string> values;
   std::string cell;
   Format format = Format::Table;
+  bool prints_result = true;
   bool profile = false;
   size_t threads = 0;
   std::optional<size_t> memory_limit;
@@ -26,6 +27,14 @@ struct RunRequest {
   std::string main_path;
   std::string configuration;
   kernels::InstructionSet simd = kernels::InstructionSet::Avx512;
+};
+
+// It has a script or a cell.
+struct EsprocxRequest {
+  std::string script;  // A name, or "-" for standard input.
+  std::optional<std::string> cell;
+  std::vector<std::string> values;
+  bool prints_result = false;
 };
 
 struct ConvertRequest {
@@ -69,8 +78,8 @@ struct PrintRequest {
   std::string text;
 };
 
-using Request = std::variant<RunRequest, ConvertRequest, CheckRequest, FormatRequest, EtlRequest,
-                             InspectRequest, PrintRequest>;
+using Request = std::variant<RunRequest, EsprocxRequest, ConvertRequest, CheckRequest, FormatRequest,
+                             EtlRequest, InspectRequest, PrintRequest>;
 
 // Throws a UsageError for a wrong call.
 Request parse_command_line(int argc, const char* const* argv);

@@ -4,6 +4,7 @@
 
 #include "cli/convert.h"
 #include "cli/deep_stack.h"
+#include "cli/esprocx.h"
 #include "cli/etl_command.h"
 #include "cli/inspect.h"
 #include "cli/interrupts.h"
@@ -26,6 +27,11 @@ bool serve(const PrintRequest& request, Console& console) {
 bool serve(const RunRequest& request, Console& console) {
   if (request.script.empty() && !request.expression) return run_repl(request, console);
   run_script(request, console);
+  return true;
+}
+
+bool serve(const EsprocxRequest& request, Console& console) {
+  run_esprocx(request, console);
   return true;
 }
 

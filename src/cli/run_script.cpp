@@ -78,7 +78,7 @@ void run_grid(const RunRequest& request, Session& session, Grid grid, const std:
   const ProgressBar progress(console, session);
   const Value result = session.run(std::move(grid), name, arguments, request.cell);
   try {
-    print_result(request, session, result, console);
+    if (request.prints_result) print_result(request, session, result, console);
   } catch (const OutputClosed&) {
     session.finish();  // The script ended well. Its reader, such as `head`, has merely seen enough.
     throw;
