@@ -79,7 +79,10 @@ Vector<char> zstd_frame(const Vector<char>& text) {
 
 Compression compression_of(std::string_view start) {
   if (start.starts_with("\x1F\x8B")) return Compression::Gzip;
-  return start.starts_with("\x28\xB5\x2F\xFD") ? Compression::Zstd : Compression::None;
+  // pzstd starts with a frame that is to be skipped.
+  const bool is_skippable =
+      start.size() >= 4 && (start[0] & 0xF0) == 0x50 && start.substr(1, 3) == "\x2A\x4D\x18";
+  return is_skippable || start.starts_with("\x28\xB5\x2F\xFD") ? Compression::Zstd : Compression::None;
 }
 
 std::shared_ptr<File> decompressed(Services& services, const File& file, Compression compression) {

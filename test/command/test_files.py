@@ -1,11 +1,14 @@
 """T and spl convert on files that other programs write and read."""
 
+import bz2
 import datetime
 import decimal
 import gzip
 import json
+import lzma
 import random
 import struct
+import tarfile
 
 import openpyxl
 import pyarrow as pa
@@ -272,3 +275,71 @@ def test_a_late_row_sets_the_type_of_all(spl, reading, usual, late, expected):
     ends, said = warned(spl, f"{reading}.m([1,-1]).(b)")
     assert list(map(repr, ends)) == list(map(repr, expected))
     assert said.count("missing items") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "warning"),
+    [
+        ("a\tb\n1,5\t1.200\n2,25\t7\n", [[1.5, 1200], [2.25, 7]], ""),
+        ('a,b\n"1,5",1.200\n"2,25",7\n', [[1.5, 1.2], [2.25, 7]], "may part thousands"),
+        ("a,b\n1.5,1.200\n2.25,7\n", [[1.5, 1.2], [2.25, 7]], ""),
+        ("Price, EUR;Weight, kg\n1,5;2,5\n3,5;4,5\n", [[1.5, 2.5], [3.5, 4.5]], ""),
+        ("phone,change\n+441234567,+5\n15551234,-2\n", [["+441234567", 5], ["15551234", -2]], ""),
+        ("1,2\n3,4\n", [[3, 4]], "the first row holds no names"),
+    ],
+)
+def test_numbers_are_not_silently_misread(spl, text, expected, warning):
+    (spl.folder / "a.csv").write_text(text)
+    rows, said = warned(spl, 'T("a.csv").(~.array())')
+    assert rows == expected
+    assert warning in said if warning else not said
+
+
+def test_more_digits_than_a_float_holds_are_kept(spl):
+    (spl.folder / "a.csv").write_text(
+        "a,b\n12345678901234567.89,0.30000000000000004\n1.5,1.5000000000000000000\n"
+    )
+    assert (
+        spl("--format=csv", "-e", 'T("a.csv")') == "a,b\n12345678901234567.89,0.30000000000000004\n1.5,1.5\n"
+    )
+
+
+def test_other_packings_are_read_or_named(spl):
+    text = b"a\n1\n"
+    (spl.folder / "a.csv.zst").write_bytes(b"P*M\x18\2\0\0\0ab" + pa.compress(text, "zstd", asbytes=True))
+    assert value(spl, 'T("a.csv.zst")') == [{"a": 1}]
+    with tarfile.open(spl.folder / "a.csv.gz", "w:gz") as archive:
+        archive.add(spl.folder / "a.csv.zst", "inner.csv")
+    assert "packed with tar" in refusal(spl, "-e", 'T("a.csv.gz")')
+    for name, packed in (("bzip2", bz2.compress(text)), ("xz", lzma.compress(text))):
+        (spl.folder / "a.csv").write_bytes(packed)
+        assert f"packed with {name}" in refusal(spl, "-e", 'T("a.csv")')
+
+
+def test_json_says_when_a_field_has_no_one_type(spl):
+    (spl.folder / "a.jsonl").write_text('{"a":1,"b":2}\n{"a":"n/a","b":3}\n')
+    assert "field a holds both numbers and text" in warned(spl, 'T("a.jsonl")')[1]
+    assert value(spl, 'T("a.jsonl",b).(b)') == [2, 3]
+    (spl.folder / "a.jsonl").write_text('{"a":null}\n' * 300_000 + '{"a":"2031-01-02"}\n')
+    assert "Add @e" in refusal(spl, "-e", 'T@c("a.jsonl").total(max(a))')
+    assert value(spl, 'T@ce("a.jsonl").total(max(year(a)))') == 2031
+
+
+def test_a_workbook_says_what_may_be_missed(spl):
+    spl("-e", 'T("a.xlsx":[{n:"12",zip:"007"}]),file("a.xlsx").xlsexport@ta([{x:1}];"more")')
+    rows, said = warned(spl, 'T("a.xlsx")')
+    assert rows == [{"n": "12", "zip": "007"}]
+    assert "sheet more has values too" in said and "column n holds" in said and "column zip" not in said
+    assert value(spl, 'T("a.xlsx";"more")') == [{"x": 1}]
+
+
+def test_a_sheet_moves_to_a_workbook_of_another_epoch(spl):
+    book = openpyxl.Workbook()
+    book.epoch = openpyxl.utils.datetime.CALENDAR_MAC_1904
+    book.active["B2"] = datetime.date(2031, 1, 2)
+    book.create_sheet("stays")
+    book.save(spl.folder / "a.xlsx")
+    move = 'a=file("a.xlsx").xlsopen(),b=file("b.xlsx").xlsopen(),a.xlsmove(1,"moved";b)'
+    names, said = warned(spl, f'T("b.xlsx":[{{x:1}}]),{move},file("b.xlsx").xlswrite(b),a.(stname)')
+    assert names == ["stays"] and "only its values" in said
+    assert openpyxl.load_workbook(spl.folder / "b.xlsx")["moved"]["B2"].value == datetime.datetime(2031, 1, 2)

@@ -77,3 +77,19 @@ def test_a_second_writer_waits_and_then_says_why_it_gave_up(spl):
     second = spl.run("-e", 'file("t.ctx").open().delete([{id:1}])')
     assert "t.ctx is being written by another script" in second.stderr
     assert spl("-e", 'file("t.ctx").open().cursor().skip()').strip() == "20000"
+
+
+def test_an_append_to_text_that_is_killed_midway_is_not_there(spl):
+    path = spl.folder / "a.txt"
+    append = '>file("a.txt").export@at({}.new(~:n,fill("x",200):filler))'
+    spl("-", script=append.format(2))
+    size = path.stat().st_size
+    writer = spl.start(append.format(200_000))
+    while path.stat().st_size == size and writer.poll() is None:
+        pass
+    writer.kill()
+    writer.wait()
+    count = int(spl("-e", 'file("a.txt").import@t().len()'))
+    assert count in (2, 200_002)
+    spl("-", script=append.format(3))
+    assert len(path.read_text().splitlines()) == 1 + count + 3

@@ -12,6 +12,7 @@ import pytest
 TABLES = {"a": 40, "b": 25, "c": 6, "empty": 0}
 COLUMNS = {"k": "whole", "n": "whole", "x": "real", "s": "text"}
 WORDS = ["ant", "bee", "cat", "a b", "it's", "ab_c", "éa"]
+LENGTHS = ["", ", -9", ", -2", ", 0", ", 2"]
 
 
 def literal(rng, kind):
@@ -51,6 +52,7 @@ class Generator:
         ]
         if kind == "text":
             makers += [lambda: f"({of()} || {of()})", lambda: f"substr({of()}, 2, 2)"]
+            makers += [lambda: f"substr({of()}, {self.value(scope, 'whole', 0)}{self.rng.choice(LENGTHS)})"]
         else:
             makers += [lambda: f"({of()} {self.rng.choice('+-*')} {of('whole')})", lambda: f"-abs({of()})"]
         if kind == "whole":
@@ -176,3 +178,28 @@ def test_generated_queries(spl, seed):
     results = json.loads(spl("--format=json", "-", script=script))
     for statement, ours, theirs in zip(statements, results, expected, strict=True):
         assert ours == [list(row) for row in theirs], statement
+
+
+def test_functions_at_their_edges(spl):
+    calls = [f"substr('héllo', {start}{length})" for start in (-7, -2, 0, 1, 2, 7) for length in LENGTHS]
+    calls += [
+        "max(1, 5, 2, 4)",
+        "min(3, 1, null, 0)",
+        "sqrt(-1)",
+        "sqrt(4)",
+        "ln(0)",
+        "log10(-1)",
+        "unicode('é')",
+    ]
+    query = "select " + ", ".join(f"{call} as c{n}" for n, call in enumerate(calls))
+    with closing(sqlite3.connect(":memory:")) as database:
+        expected = list(database.execute(query).fetchone())
+    script = "#query=\n=connect().query(query)(1).array()"
+    assert json.loads(spl("--format=json", "-", query + " from {[{a:1}]}", script=script)) == expected
+
+
+def test_a_query_that_was_copied_from_a_page(spl):
+    (spl.folder / "a.csv").write_text("n\n1\n2\n")
+    query = "select n, 'a b' as\u3000s from a.csv where n > 1 order by n".replace(" ", "\u00a0")
+    rows = spl("--format=json", "-", query, script="#query=\n=connect().query(query)")
+    assert json.loads(rows) == [{"n": 2, "s": "a\u00a0b"}]

@@ -138,10 +138,19 @@ Type JsonKinds::type() const {
   return only(kDated | bit(Type::String)) ? Type::String : Type::Mixed;
 }
 
+bool JsonKinds::has_numbers_and_text() const {
+  return (kinds_ & (bit(Type::Int) | bit(Type::Double))) != 0 && (kinds_ & (kDated | bit(Type::String))) != 0;
+}
+
 Column json_column(JsonTexts texts, Type type, Buffer& buffer, const TimestampWarnings& warnings) {
   if (std::optional<Column> column = typed(texts, type, buffer, warnings)) return std::move(*column);
   Column values;
-  for (const std::string_view text : texts) values.push_back(value_in(text));
+  for (const std::string_view text : texts) {
+    // Only all the rows can tell whether it is a date or text.
+    if (type == Type::Null && !is_null(text) && is_dated(kind_of(text, true)))
+      throw JsonFault{text.data(), "null, as the first rows have"};
+    values.push_back(value_in(text));
+  }
   return values;
 }
 

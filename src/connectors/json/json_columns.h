@@ -16,13 +16,15 @@ class JsonKinds {
   void merge(JsonKinds other) { kinds_ |= other.kinds_; }
   // Text is Date or DateTime if all of it is in ISO 8601. Integers are Int, however long.
   [[nodiscard]] Type type() const;
+  [[nodiscard]] bool has_numbers_and_text() const;
 
  private:
   uint32_t kinds_ = 0;
 };
 
 // `type` is what other rows suggest. Values of another type stay as they are, but text that is no date in a
-// field of dates is a JsonFault. Long text is not copied: the column keeps `buffer`.
+// field of dates is a JsonFault, and so is a date in a field of nulls. Long text is not copied: the column
+// keeps `buffer`.
 Column json_column(JsonTexts texts, Type type, Buffer& buffer, const TimestampWarnings& warnings);
 
 }  // namespace spl

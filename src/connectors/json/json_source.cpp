@@ -137,6 +137,13 @@ class JsonSource final : public Source {
 
   [[nodiscard]] Ref<Schema> schema() const override { return schema_; }
   std::unique_ptr<Reader> open(const FieldSet& wanted) override {
+    for (size_t field = 0; schema_ && field < schema_->size(); ++field) {
+      const Symbol name = schema_->names()[field];
+      if (wanted.contains(name) && fields_.kinds[field].has_numbers_and_text() && !warned_.contains(name)) {
+        warned_.add(name);
+        services_.warn(fmt::format("{}: field {} holds both numbers and text", input_.name(), name.text()));
+      }
+    }
     return std::make_unique<Rows>(*this, wanted);
   }
 
@@ -289,6 +296,7 @@ class JsonSource final : public Source {
   std::vector<Chunk> chunks_;
   Fields fields_;
   Ref<Schema> schema_;
+  FieldSet warned_;
   size_t next_ = 0;
   size_t end_ = 0;
 };

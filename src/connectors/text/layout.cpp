@@ -67,6 +67,13 @@ void adapt_to_layout(Services& services, TextInput& input, TextReadOptions& opti
     return quoted.faults == 0 || needs_quotes ? quoted : Reading(sample, is_whole, tried);
   };
   Reading best = reading(options.separator);
+  // Commas stand in names and numbers, as in "Price, EUR;Weight, kg", far more often than these two do.
+  for (const char* other : {"\t", ";"}) {
+    if (!options.finds_separator || !options.header || best.options.separator != "," || best.rows.size() < 2)
+      break;
+    if (Reading next = reading(other); next.options.csv && next.width > 1 && next.misfits == 0)
+      best = std::move(next);
+  }
   for (const char* other : {",", "\t", ";", "|"}) {
     if (!options.finds_separator || (best.width > 1 && best.misfits == 0)) break;
     Reading next = reading(other);

@@ -4,6 +4,7 @@
 
 #include "base/workers.h"
 #include "connectors/text/type_doubts.h"
+#include "data/value_text.h"
 
 namespace spl {
 namespace {
@@ -44,6 +45,11 @@ void warn_of_odd_start(const DelimitedText& text, const std::vector<std::string>
   if (text.options.header && blanks * 2 > first_row.size()) {
     text.services.warn(name + ": most columns have no name. If a title stands above the header, remove it.");
   }
+  const auto is_figure = [](const std::string& item) { return parse_number(item) || parse_temporal(item); };
+  if (text.options.header && text.options.adapts && !first_row.empty() &&
+      std::ranges::all_of(first_row, is_figure))
+    text.services.warn(
+        name + ": the first row holds no names, but is read as the header. If there is none, add @b.");
   if (first_row.size() != 1 || text.options.whole_lines) return;
   for (const std::string_view other : {"\t", ";", "|", ","}) {
     if (other == text.options.separator || first_row[0].find(other) == std::string::npos) continue;
@@ -223,27 +229,33 @@ std::vector<SpellingEvidence> TextFields::spellings_of(const std::vector<size_t>
   return all;
 }
 
+// Between semicolons, or beside a column with decimal commas, 1.234 may be a whole number.
 std::vector<size_t> TextFields::doubtful_fields() const {
-  // Where semicolons part the items, commas are likely to be decimal, and so 1.234 may be a whole number.
-  const bool has_semicolons = text_.options.separator == ";";
-  std::vector<size_t> doubtful;
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    const Type type = fields_[i].type.type;
-    if (type == Type::String || (type == Type::Double && has_semicolons)) doubtful.push_back(i);
-  }
-  return doubtful;
+  const auto of_types = [&](bool with_doubles) {
+    std::vector<size_t> found;
+    for (size_t i = 0; i < fields_.size(); ++i) {
+      const Type type = fields_[i].type.type;
+      if (type == Type::String || (type == Type::Double && with_doubles)) found.push_back(i);
+    }
+    return found;
+  };
+  return of_types(
+      text_.options.separator == ";" ||
+      std::ranges::any_of(spellings_of(of_types(false), false), &SpellingEvidence::allows_decimal_commas));
 }
 
 void TextFields::adapt() {
-  const bool has_semicolons = text_.options.separator == ";";
   const std::vector<size_t> doubtful = doubtful_fields();
   const std::vector<SpellingEvidence> evidence = spellings_of(doubtful, text_.options.infer_from_all_rows);
   const bool has_commas = std::ranges::any_of(evidence, &SpellingEvidence::has_decimal_commas);
+  // Semicolons hint at decimal commas. Between commas, "1,5" may as well be a list.
+  const bool settles = has_commas && text_.options.separator != ",";
+  const bool has_hint = has_commas || text_.options.separator == ";";
   for (size_t i = 0; i < doubtful.size(); ++i) {
     ItemType& type = fields_[doubtful[i]].type;
-    const std::optional<SpellingEvidence::Verdict> verdict =
-        evidence[i].verdict(has_semicolons && has_commas);
-    if (type.type == Type::Double && !has_commas && evidence[i].allows_decimal_commas()) {
+    const std::optional<SpellingEvidence::Verdict> verdict = evidence[i].verdict(settles);
+    if (type.type == Type::Double && !settles) {
+      if (!has_hint || !evidence[i].allows_decimal_commas()) continue;
       text_.services.warn(
           fmt::format("{}: the points in column {} are read as decimal, though they may part thousands",
                       text_.input.name(), schema_->name(doubtful[i])));

@@ -8,12 +8,15 @@
 #include <filesystem>
 
 #include "connectors/compression.h"
+#include "connectors/text/append_mark.h"
 #include "connectors/text/charset.h"
 
 namespace spl {
 namespace {
 
 constexpr size_t kPiece = size_t{128} << 10;
+constexpr size_t kTarMarkAt = 257;
+constexpr std::string_view kTarMark = "ustar";
 
 struct Descriptor {
   int number;
@@ -48,6 +51,15 @@ void refuse_archives(std::string_view start, const std::string& path) {
     throw Error(fmt::format("{} is a workbook or an archive, and not text", path),
                 "Read a workbook with T or xlsimport.");
   }
+  const bool is_tar = start.size() > kTarMarkAt && start.ends_with(kTarMark) && start[kTarMarkAt - 1] == 0;
+  const bool is_bzip2 = start.starts_with("BZh") && start.find("1AY&SY") == 4;
+  if (is_tar || is_bzip2 || start.starts_with("\xFD\x37zXZ")) {
+    throw Error(fmt::format("{} is packed with {}", path,
+                            is_tar     ? "tar"
+                            : is_bzip2 ? "bzip2"
+                                       : "xz"),
+                "Unpack it first. Text in gzip or zstd is read as it is.");
+  }
 }
 
 }  // namespace
@@ -57,7 +69,7 @@ TextInput::TextInput(Services& services, const std::string& path, std::string_vi
   std::error_code unknown;
   file_ = std::filesystem::is_fifo(path, unknown) ? spool_pipe(services, path)
                                                   : services.files.open(path, FileSystem::Access::Read);
-  std::array<char, 4> bytes{};
+  std::array<char, kTarMarkAt + kTarMark.size()> bytes{};
   const auto read_start = [&] {
     return std::string_view(bytes.data(), file_->read(0, std::as_writable_bytes(std::span(bytes))));
   };
@@ -68,11 +80,12 @@ TextInput::TextInput(Services& services, const std::string& path, std::string_vi
   if (mark.size > 0) charset = mark.charset;
   charset_ = names_utf8(charset) ? kUtf8 : charset;
   begin_ = mark.size;
-  size_ = std::max(file_->size(), begin_) - begin_;
+  size_ = std::max(committed_size(*file_), begin_) - begin_;
   if (charset_ == kUtf8) {
     refuse_archives(start, path);
     // UTF-16 with no byte-order mark would pass for UTF-8, but for its zero bytes.
-    if (start.find('\0') != std::string_view::npos) fail_on_charset(0);
+    if (start.substr(0, std::min<uint64_t>(4, begin_ + size_)).find('\0') != std::string_view::npos)
+      fail_on_charset(0);
   } else {
     transcode(services, most);
   }
@@ -85,12 +98,13 @@ void TextInput::transcode(Services& services, uint64_t most) {
   Transcoder transcoder(charset_, kUtf8);
   const std::shared_ptr<File> original = std::exchange(file_, services.files.temporary(services.temp_folder));
   uint64_t offset = std::exchange(begin_, 0);
-  size_ = 0;
+  const uint64_t end = offset + std::exchange(size_, 0);
   Vector<char> piece(kPiece);
   Vector<char> converted;
   for (bool ended = false; !ended && offset < most; converted.clear()) {
     services.cancel.check();
-    const size_t count = original->read(offset, std::as_writable_bytes(std::span(piece)));
+    const size_t count = original->read(
+        offset, std::as_writable_bytes(std::span(piece).first(std::min<uint64_t>(kPiece, end - offset))));
     ended = count < piece.size();
     std::string_view rest(piece.data(), count);
     const bool valid = transcoder.convert(rest, converted);

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/utf8.h"
+#include "connectors/text/append_mark.h"
 #include "connectors/text/charset.h"
 #include "connectors/text/row_splitter.h"
 #include "connectors/text/row_writer.h"
@@ -87,14 +88,13 @@ class TextSink final : public Sink {
     if (!appends_) return draft_->publish(replaces_ ? File::IfExists::Replace : File::IfExists::Fail);
     if (size_ == 0) return;
     const std::shared_ptr<File> file = open_locked();
-    const uint64_t old_size = file->size();
-    try {
-      copy_draft(*file, end_last_line(*file, old_size));
-      file->sync();
-    } catch (...) {
-      file->truncate(old_size);
-      throw;
-    }
+    const uint64_t old_size = committed_size(*file);
+    if (old_size < file->size()) file->truncate(old_size);
+    const Vector<char> line_end = missing_line_end(*file, old_size);
+    append_whole(*file, old_size, old_size + line_end.size() + size_, [&] {
+      file->write(old_size, std::as_bytes(std::span(line_end)));
+      copy_draft(*file, old_size + line_end.size());
+    });
   }
 
  private:
@@ -132,18 +132,15 @@ class TextSink final : public Sink {
     }
   }
 
-  // Returns the file's new size.
-  uint64_t end_last_line(File& file, uint64_t size) {
+  // Empty if the last line has one.
+  Vector<char> missing_line_end(const File& file, uint64_t size) {
     const Vector<char> feed = transcoded("\n");
     std::array<char, 4> start{};
     const size_t start_size = file.read(0, std::as_writable_bytes(std::span(start)));
-    if (size <= find_byte_order_mark({start.data(), start_size}).size) return size;
+    if (size <= find_byte_order_mark({start.data(), start_size}).size) return {};
     Vector<char> last(std::min<uint64_t>(feed.size(), size));
     last.resize(file.read(size - last.size(), std::as_writable_bytes(std::span(last))));
-    if (last == feed || last == transcoded("\r")) return size;
-    const Vector<char> line_end = transcoded(writer_.line_end());
-    file.write(size, std::as_bytes(std::span(line_end)));
-    return size + line_end.size();
+    return last == feed || last == transcoded("\r") ? Vector<char>() : transcoded(writer_.line_end());
   }
 
   void copy_draft(File& file, uint64_t offset) {

@@ -27,16 +27,6 @@ std::string fitting_declarations(const Items& items, const TextColumn& column) {
   return found;
 }
 
-// 1,234.5  1234,5  $12  (7.5)  7.5-
-bool is_decorated_number(std::string text) {
-  for (const std::string_view mark : {",", "$", "€", "£", "¥", "(", ")", "−"}) {
-    for (size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at))
-      text.erase(at, mark.size());
-  }
-  if (text.ends_with('-')) text.pop_back();
-  return parse_double(trimmed(text)).has_value();
-}
-
 // Where the column's first item of plain text is, and what it is. Empty if it has none, or that is a code
 // such as 00720, which is text for a good reason.
 std::string first_text(const DelimitedText& text, uint64_t begin, size_t width, size_t position) {
@@ -58,6 +48,15 @@ std::string first_text(const DelimitedText& text, uint64_t begin, size_t width, 
 }
 
 }  // namespace
+
+bool is_decorated_number(std::string text) {
+  for (const std::string_view mark : {",", "$", "€", "£", "¥", "(", ")", "−"}) {
+    for (size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at))
+      text.erase(at, mark.size());
+  }
+  if (text.ends_with('-')) text.pop_back();
+  return parse_double(trimmed(text)).has_value();
+}
 
 void warn_of_doubtful_text(const DelimitedText& text, uint64_t rows_begin, size_t width,
                            const std::vector<TextColumn>& columns) {

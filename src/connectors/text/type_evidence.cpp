@@ -15,11 +15,28 @@ constexpr uint32_t kBeyondDouble = uint32_t{1} << 31;  // A long that a double m
 constexpr uint32_t kIntegers = bit(Type::Int) | bit(Type::Long) | kBeyondDouble;
 constexpr uint32_t kNumbers = kIntegers | bit(Type::Double) | bit(Type::Decimal);
 
+// Whether a number with a point has more digits than any double needs.
+bool is_beyond_double(std::string_view digits) {
+  constexpr size_t kMostDigits = 17;
+  if (digits.size() <= kMostDigits + 1 || digits.find_first_not_of("0123456789.") != std::string_view::npos)
+    return false;
+  digits.remove_prefix(std::min(digits.find_first_not_of("0."), digits.size()));
+  digits = digits.substr(0, digits.find_last_not_of("0.") + 1);
+  return digits.size() - static_cast<size_t>(std::ranges::count(digits, '.')) > kMostDigits;
+}
+
 std::optional<Value> parse_plain_number(std::string_view text) {
+  constexpr size_t kShortestTelephoneNumber = 8;
   const std::string_view digits = text.substr(text[0] == '-' || text[0] == '+' ? 1 : 0);
   const bool is_code =
-      digits.size() > 1 && digits[0] == '0' && (is_digit(digits[1]) || (digits[1] | 0x20) == 'x');
-  return is_code || text.ends_with('L') || text == "NaN" ? std::nullopt : parse_number(text);
+      (digits.size() > 1 && digits[0] == '0' && (is_digit(digits[1]) || (digits[1] | 0x20) == 'x')) ||
+      (text[0] == '+' && digits.size() >= kShortestTelephoneNumber && std::ranges::all_of(digits, is_digit));
+  if (is_code || text.ends_with('L') || text == "NaN") return std::nullopt;
+  std::optional<Value> number = parse_number(text);
+  if (!number || !number->is(Type::Double) || !is_beyond_double(digits) || text.size() > Decimal::kMostDigits)
+    return number;
+  const std::optional<Decimal> exact = Decimal::parse(text);
+  return exact ? Value(*exact) : number;
 }
 
 std::optional<Value> parse_nested(std::string_view text) {

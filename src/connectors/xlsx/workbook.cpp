@@ -206,6 +206,14 @@ Workbook::Rows Workbook::read(size_t sheet, uint32_t first_row, bool stays) {
   };
 }
 
+bool Workbook::has_values(size_t sheet) {
+  const bool warns = std::exchange(has_stale_formulas_, false);  // No value is shown.
+  CellValues row;
+  const bool has_any = read(sheet, 1)(row) != 0;
+  has_stale_formulas_ = warns;
+  return has_any;
+}
+
 SheetCell Workbook::extent(size_t sheet) {
   const bool warns = std::exchange(has_stale_formulas_, false);  // No value is shown.
   SheetCell last;

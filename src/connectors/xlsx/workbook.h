@@ -39,6 +39,7 @@ class Workbook : public std::enable_shared_from_this<Workbook> {
   using Rows = std::function<uint32_t(CellValues&)>;
   // With `stays`, the sheet is kept in memory, which makes later reads quick.
   Rows read(size_t sheet, uint32_t first_row, bool stays = false);
+  bool has_values(size_t sheet);
   // The last row and the last column that hold a value.
   SheetCell extent(size_t sheet);
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "connectors/text/type_doubts.h"
 #include "connectors/title_rows.h"
 #include "data/distinct_names.h"
 #include "data/text_scanner.h"
@@ -113,14 +114,21 @@ class SheetRecords {
   void warn_if_mixed(size_t column) const {
     const Value* text = nullptr;
     bool has_others = false;
+    bool spells_numbers = true;
     for (const CellValues& row : ready_) {
       if (column >= row.size() || row[column].is_null()) continue;
       has_others = has_others || !row[column].is(Type::String);
-      if (text == nullptr && row[column].is(Type::String)) text = &row[column];
+      if (!row[column].is(Type::String)) continue;
+      if (text == nullptr) text = &row[column];
+      // A code such as 007 is text for a good reason.
+      const std::string_view own = row[column].as_text();
+      const bool is_code = own.starts_with('+') || (own.size() > 1 && own[0] == '0' && is_digit(own[1]));
+      spells_numbers = spells_numbers && !is_code && is_decorated_number(std::string(own));
     }
-    if (text == nullptr || !has_others) return;
-    services_.warn(fmt::format("{}: column {} holds {} among values that are not text", place_,
-                               schema->name(column - first_column_), describe(*text)));
+    if (text == nullptr || (!has_others && !spells_numbers)) return;
+    services_.warn(fmt::format("{}: column {} holds {} {}", place_, schema->name(column - first_column_),
+                               describe(*text),
+                               has_others ? "among values that are not text" : "and other numbers as text"));
   }
 
   // A cell does not tell 2 from 2.0, so its column does.

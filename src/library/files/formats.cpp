@@ -124,8 +124,19 @@ Value sheet_named(const Workbook& book, const std::string& detail) {
              : Value(detail);
 }
 
+// The first sheet may be only a cover, or a part of the rows.
+void warn_of_other_sheets(Workbook& book) {
+  for (size_t sheet = 1; sheet < book.size(); ++sheet) {
+    if (!book.has_cells(sheet) || !book.has_values(sheet)) continue;
+    return book.services().warn(
+        fmt::format("{} is read, but sheet {} has values too. To choose, name one, as in T(file;sheet).",
+                    book.place(0), book.name(sheet)));
+  }
+}
+
 std::shared_ptr<Feed> open_workbook(const Target& target, const RowsTest& /*test*/) {
   const std::shared_ptr<Workbook> book = Workbook::open(target.workspace.services, target.file.path);
+  if (target.options.detail.empty()) warn_of_other_sheets(*book);
   return sheet_feed(*book, require_sheet(*book, sheet_named(*book, target.options.detail)),
                     {.has_header = target.options.has_header,
                      .adapts = true,

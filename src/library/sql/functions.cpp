@@ -14,7 +14,7 @@ constexpr auto kTranslations = std::to_array<Translation>({
     {",length,char_length,", 1, "len($1)"},
     {",ltrim,", 1, "trim@l($1)"},
     {",rtrim,", 1, "trim@r($1)"},
-    {",substr,substring,", 2, "mid($1,$2)"},
+    {",substr,substring,", 2, "mid($1,if($2==0,1,$2))"},
     {",substr,substring,", 3, "mid($1,$2,$3)"},
     {",instr,indexof,", 2, "ifn(pos($1,$2),0)"},
     {",instr,indexof,", 3, "ifn(pos($1,$2,$3),0)"},
@@ -27,11 +27,10 @@ constexpr auto kTranslations = std::to_array<Translation>({
     {",ceil,ceiling,", 1, "(ceil($1)+0)"},
     {",mod,", 2, "if($2!=0,$1%$2+0)"},
     {",pow,", 2, "power($1,$2)"},
-    {",log10,", 1, "lg($1)"},
-    {",min,least,", 2, "min($1,$2)"},
-    {",min,least,", 3, "min($1,$2,$3)"},
-    {",max,greatest,", 2, "max($1,$2)"},
-    {",max,greatest,", 3, "max($1,$2,$3)"},
+    {",log10,", 1, "if($1>0,lg($1))"},
+    {",sqrt,", 1, "if($1>=0,sqrt($1))"},
+    {",ln,", 1, "if($1>0,ln($1))"},
+    {",unicode,", 1, "asc($1)"},
     {",quarter,", 1, "((month($1)+2)\\3)"},
     {",adddays,", 2, "elapse($1,$2)"},
     {",addmonths,", 2, "elapse@m($1,$2)"},
@@ -57,17 +56,41 @@ bool is_listed(std::string_view name, std::string_view names) {
   return names.find(fmt::format(",{},", name)) != std::string_view::npos;
 }
 
+// Position 0 lies just before the text, and a negative length counts back. mid() knows neither.
+Term substring(const std::vector<Term>& operands) {
+  const std::string start = "if($2<0,len($1)+$2+1,$2)";
+  const std::string first = fmt::format("max({}+min($3,0),1)", start);
+  return Term::strict(fmt::format("mid($1,{0},max({1}+max($3,0)-{0},0))", first, start), operands);
+}
+
+bool is_positive_constant(const Term& term) {
+  return term.constant && is_integer(term.constant->type()) && term.constant->as_integer() > 0;
+}
+
+// Unlike SPL's, it is null if any operand is.
+Term extreme(std::string_view name, const std::vector<Term>& operands) {
+  Term result = operands[0];
+  for (const Term& operand : std::span(operands).subspan(1))
+    result = Term::strict(fmt::format("{}($1,$2)", name), std::array{result, operand});
+  return result;
+}
+
 }  // namespace
 
 Term apply_function(const Expr& call, std::vector<Term> operands, Evaluator& evaluator) {
   const std::string& name = call.text;
   if (call.is_distinct) call.fail_here("distinct goes with an aggregate");
+  if (is_listed(name, ",substr,substring,") && operands.size() == 3 &&
+      !(is_positive_constant(operands[1]) && is_positive_constant(operands[2])))
+    return Term::of(substring(operands).value());
+  if (is_listed(name, ",min,least,max,greatest,") && !operands.empty())
+    return Term::of(extreme(is_listed(name, ",min,least,") ? "min" : "max", operands).value());
   bool is_translated = false;
   for (const Translation& translation : kTranslations) {
     if (!is_listed(name, translation.names)) continue;
     if (translation.operands == operands.size())
       return Term::of(Term::strict(translation.pattern, operands).value());
-    is_translated = name != "ceil";
+    is_translated = !is_listed(name, ",ceil,sqrt,");
   }
   if (is_translated) call.fail_here(fmt::format("{} does not take {} arguments", name, operands.size()));
   if (name == "nullif" && operands.size() == 2) {

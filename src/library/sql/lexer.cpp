@@ -20,6 +20,19 @@ bool is_letter(char c) {
   return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_' || (c & 0x80) != 0;
 }
 
+// The bytes of a blank at the start. Text that was copied from a page has blanks that do not break, or wide
+// ones.
+size_t blank_size(std::string_view text) {
+  return text.starts_with("\u00A0") ? 2 : text.starts_with("\u3000") ? 3 : is_blank(text[0]) ? 1 : 0;
+}
+
+// Where the run of characters that `belongs` takes ends. No blank is one of them.
+template <class Belongs>
+size_t end_of_run(std::string_view sql, size_t at, Belongs belongs) {
+  while (at < sql.size() && blank_size(sql.substr(at)) == 0 && belongs(sql[at])) ++at;
+  return at;
+}
+
 Span span_of(size_t begin, size_t end) { return {static_cast<uint32_t>(begin), static_cast<uint32_t>(end)}; }
 
 }  // namespace
@@ -34,8 +47,9 @@ size_t Lexer::after_blanks(size_t at) const {
     const std::string_view closing = sql_.substr(at, 2) == "/*"   ? "*/"
                                      : sql_.substr(at, 2) == "--" ? "\n"
                                                                   : "";
-    if (closing.empty() && !is_blank(sql_[at])) break;
-    const size_t end = closing.empty() ? at + 1 : sql_.find(closing, at + 2);
+    const size_t blank = blank_size(sql_.substr(at));
+    if (closing.empty() && blank == 0) break;
+    const size_t end = closing.empty() ? at + blank : sql_.find(closing, at + 2);
     at = end == kNone ? sql_.size() : end + closing.size();
   }
   return at;
@@ -63,7 +77,7 @@ size_t Lexer::after_brackets(size_t at) const {
 
 // Letters too, so that 2x is no number with an alias.
 size_t Lexer::after_number(size_t at) const {
-  for (; at < sql_.size(); ++at) {
+  for (; at < sql_.size() && blank_size(sql_.substr(at)) == 0; ++at) {
     const char c = sql_[at];
     const bool is_sign = (c == '+' || c == '-') && (sql_[at - 1] | 0x20) == 'e';
     if (!is_digit(c) && !is_letter(c) && c != '.' && !is_sign) break;
@@ -78,9 +92,7 @@ Token Lexer::token_at(size_t at) const {
   const auto token = [&](Kind kind, size_t end, size_t lead = 0, size_t tail = 0) {
     return Token{kind, std::string(sql_.substr(at + lead, end - at - lead - tail)), span_of(at, end)};
   };
-  const auto after = [&](auto belongs) {
-    return static_cast<size_t>(std::find_if_not(sql_.begin() + at + 1, sql_.end(), belongs) - sql_.begin());
-  };
+  const auto after = [&](auto belongs) { return end_of_run(sql_, at + 1, belongs); };
   const char first = sql_[at];
   const std::string_view pair = sql_.substr(at, 2);
   if (is_letter(first))
@@ -128,7 +140,7 @@ std::string Lexer::take_name() {
 std::string Lexer::take_file_name() {
   if (next_.kind == Token::Kind::Text || next_.kind == Token::Kind::QuotedName) return take().text;
   const size_t begin = next_.span.begin;
-  const size_t end = std::min(sql_.find_first_of(" \t\r\n,);", begin), sql_.size());
+  const size_t end = end_of_run(sql_, begin, [](char c) { return c != ',' && c != ')' && c != ';'; });
   if (end == begin) fail_expecting("a file's name");
   skip_to(end);
   return std::string(sql_.substr(begin, end - begin));
