@@ -66,6 +66,7 @@ add_layer(exec expr storage connectors)
 add_layer(library exec ${PCRE2_LIBRARY} ${EXPAT_LIBRARY} ${MD_LIBRARY})
 add_layer(runtime library)
 add_layer(cli runtime CLI11::CLI11)
+add_layer(api runtime)
 
 target_include_directories(base SYSTEM PRIVATE ${BOOST_INCLUDE})
 target_include_directories(kernels SYSTEM PRIVATE ${HIGHWAY_INCLUDE})
@@ -84,10 +85,10 @@ function(precompile name)
   endforeach()
 endfunction()
 
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 # It shortens a cold build, but ccache cannot share the objects between build folders.
 option(PRECOMPILE_HEADERS "Parse the common headers once" OFF)
 if(PRECOMPILE_HEADERS)
-  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
   precompile(standard_headers LAYERS base kernels syntax)
   precompile(data_headers LAYERS data storage connectors HEADERS <data/store.h>)
   precompile(expr_headers LAYERS expr exec library runtime cli
@@ -114,9 +115,21 @@ target_link_libraries(spl PRIVATE cli)
 target_link_options(spl PRIVATE LINKER:--as-needed)  # Each shared library slows every start.
 add_custom_command(TARGET spl POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink spl bin/esprocx)
 
+# The C API, which is all that the shared library shows.
+target_include_directories(api PUBLIC include)
+set_source_files_properties(src/api/engines.cpp PROPERTIES COMPILE_DEFINITIONS ESPLANADE_VERSION="${PROJECT_VERSION}")
+file(CONFIGURE OUTPUT exports.map CONTENT "{ global: spl_*; local: *; };")
+add_library(esplanade SHARED ${CMAKE_BINARY_DIR}/empty.cpp)
+target_include_directories(esplanade INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(esplanade PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,api>)
+target_link_options(esplanade PRIVATE LINKER:--as-needed LINKER:--version-script=${CMAKE_BINARY_DIR}/exports.map)
+set_target_properties(esplanade PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
 # Parquet is a module that loads on first use. Arrow C++ comes from the pyarrow wheel, or from ARROW_FOLDER.
 file(GLOB wheels $ENV{VENV}/lib/*/site-packages/pyarrow build/venv/lib/*/site-packages/pyarrow)
-find_path(ARROW_FOLDER include/parquet/arrow/reader.h HINTS ${wheels} NO_DEFAULT_PATH)
+find_path(ARROW_FOLDER include/parquet/arrow/reader.h HINTS ${wheels} ${CMAKE_PREFIX_PATH} PATH_SUFFIXES pyarrow
+          NO_DEFAULT_PATH)
 if(ARROW_FOLDER)
   file(GLOB arrow_libraries ${ARROW_FOLDER}/libarrow.so.* ${ARROW_FOLDER}/libparquet.so.*)
   add_library(esplanade_parquet MODULE src/connectors/parquet/module/arrow_parquet.cpp)
@@ -126,9 +139,16 @@ if(ARROW_FOLDER)
   target_link_libraries(esplanade_parquet PRIVATE ${arrow_libraries})
   set_target_properties(esplanade_parquet PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
   add_dependencies(spl esplanade_parquet)
+  add_dependencies(esplanade esplanade_parquet)
 else()
   message(WARNING "Building without Parquet. To have it, run scripts/setup.sh build.")
 endif()
 
-enable_testing()
-add_subdirectory(test)
+if(SKBUILD OR Python_EXECUTABLE)
+  add_subdirectory(python)
+endif()
+
+if(NOT SKBUILD)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,6 +1,8 @@
 # make          builds build/release/bin/spl
 # make test     runs the tests; PRESET=asan or PRESET=tsan runs them under a sanitizer
 # make test-integration  tests the database connectors against servers that it starts and stops
+# make test-python  builds the Python package in build/release/python, and tests it
+# make wheel    builds the Python wheel in dist/
 # make demo     loads a little TPC-H data and runs Q1
 # make bench    measures us beside other engines; BENCH='--help' lists the options
 # make stress   runs the tests of crashes and random changes at length, with 1,000 killed writers
@@ -20,9 +22,9 @@ export SPL := $(abspath $(BUILD)/bin/spl)
 export CCACHE_SLOPPINESS := pch_defines,time_macros
 # Only for a new build folder: an existing one keeps its setting, and so its objects.
 COLD_OPTIONS = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DPRECOMPILE_HEADERS=ON)
-CPP_FILES = $(shell find src test -name '*.cpp' -o -name '*.h')
+CPP_FILES = $(shell find src python test -name '*.cpp' -o -name '*.h')
 
-.PHONY: stress fuzz all configure test test-integration demo bench lint format reference
+.PHONY: python test-python wheel stress fuzz all configure test test-integration demo bench lint format reference
 
 all: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
@@ -42,6 +44,25 @@ test-integration: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target spl
 	$(VENV)/bin/pytest -rs test/integration
 
+WITH_PYTHON = cmake --log-level=WARNING -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+
+python: configure
+	@scripts/setup.sh python
+	@$(WITH_PYTHON) $(BUILD) >/dev/null
+	cmake --build $(BUILD) --parallel $(JOBS) --target _native spl
+
+test-python: python
+	@scripts/setup.sh test
+	$(VENV)/bin/pytest test/python
+
+# auditwheel adds the system's libraries that it needs, so that it installs with nothing but pip.
+wheel:
+	@scripts/setup.sh build python wheel
+	CMAKE_CXX_COMPILER_LAUNCHER=ccache $(VENV)/bin/python -m build --wheel --no-isolation --outdir build/wheel/plain
+	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --exclude 'libarrow*' --exclude 'libparquet*' \
+	  --wheel-dir dist build/wheel/plain/*.whl
+	rm -r build/wheel/plain
+
 reference: all
 	$(SPL) help --markdown >docs/functions.md
 
@@ -49,7 +70,7 @@ demo: all
 	@scripts/setup.sh test
 	@scripts/demo.sh
 
-bench: all
+bench: all python
 	@scripts/setup.sh test bench servers
 	$(VENV)/bin/python -m bench $(BENCH)
 
@@ -68,13 +89,14 @@ fuzz:
 
 # clang-tidy reads the asan build's commands, as that is the build that uses clang.
 lint:
-	@scripts/setup.sh build clang test bench lint
+	@scripts/setup.sh build clang test python bench lint
 	@echo clang-format && clang-format-19 --dry-run --Werror $(CPP_FILES)
 	$(VENV)/bin/python scripts/check_layers.py
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 	@$(MAKE) --no-print-directory configure PRESET=asan
+	@$(WITH_PYTHON) build/asan >/dev/null
 	cmake --build build/asan --parallel $(JOBS) --target standard_headers data_headers expr_headers
 	@echo clang-tidy && $(VENV)/bin/python scripts/tidy.py --jobs $(JOBS) build/asan $(filter %.cpp,$(CPP_FILES))
 

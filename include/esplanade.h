@@ -30,8 +30,6 @@ typedef struct spl_cancel spl_cancel;
 typedef struct spl_error spl_error;
 
 const char* spl_version(void);
-/* Runs the `spl` command, and returns its exit status. It takes over the process's signals and streams. */
-int spl_main(int argc, char** argv);
 
 /* Errors */
 
@@ -143,6 +141,8 @@ spl_error* spl_new_record(const char* const* names, const spl_value* const* fiel
 /* A table of all the rows, or a sequence if they are no structs. It releases the stream, also on failure, and
  * keeps the arrays whose buffers it can share. */
 spl_error* spl_new_from_arrow(struct ArrowArrayStream* stream, spl_value** value);
+/* Another handle of the same value, as for keeping an argument of a host function. */
+spl_error* spl_value_share(const spl_value* value, spl_value** same);
 void spl_value_free(spl_value* value);
 
 spl_type spl_value_type(const spl_value* value);
@@ -162,7 +162,7 @@ const char* spl_value_field_name(const spl_value* value, size_t index);
 spl_error* spl_value_field(const spl_value* value, size_t index, spl_value** field);
 
 /* Up to `count` more rows, as a table or sequence. It is empty after the last, with the fields if they are
- * known. Tables that the script created and left open appear before spl_run returns, not after this. */
+ * known. */
 spl_error* spl_cursor_fetch(spl_value* cursor, size_t count, spl_value** rows);
 
 /* The rows of a table or cursor as structs. Other sequences give one field, "value". */

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, and says what: system packages with apt, Python packages into $VENV.
-# Usage: scripts/setup.sh GROUP...    The groups are build, clang, test, servers, mysql, bench and lint.
+# Usage: scripts/setup.sh GROUP...    The groups are the cases below.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 venv=${VENV:-build/venv}
@@ -24,6 +24,11 @@ for group in "$@"; do
       system+=(time)
       python+=(duckdb==2.0.1 openpyxl==3.1.5 polars==2.2.0 pytest==9.2.0 tpchgen-cli==4.0.0)
       ;;
+    python)
+      system+=(python3-dev)
+      python+=(ipython==9.19.1 nanobind==3.1.0 pandas==3.1.2)
+      ;;
+    wheel) python+=(auditwheel==6.8.2 build==1.6.1 patchelf==0.19.3.0 scikit-build-core==1.2.1) ;;
     # MariaDB's core packages start no service.
     servers) system+=(mariadb-server-core mariadb-client-core postgresql odbc-postgresql openssl) ;;
     mysql) wants_mysql=true ;;
@@ -33,7 +38,7 @@ for group in "$@"; do
       ;;
     lint) python+=(mypy==2.5.0 ruff==0.17.8) ;;
     *)
-      echo "$0: there is no group named $group. Choose from build, clang, test, servers, mysql, bench and lint." >&2
+      echo "$0: there is no group named $group." >&2
       exit 2
       ;;
   esac

@@ -275,7 +275,9 @@ bool is_same_memory(const Column& a, const Column& b) {
   if (a.is_constant()) return std::memcmp(&a.constant_value(), &b.constant_value(), sizeof(Value)) == 0;
   return a.data<std::byte>() == b.data<std::byte>() && a.nulls().data() == b.nulls().data() &&
          (a.form() != Column::Form::Range || a.first_id() == b.first_id()) &&
-         (!a.holds_records() || &a.store() == &b.store());
+         (!a.holds_records() || &a.store() == &b.store()) &&
+         (a.type() != Type::Sequence || &a.lists() == &b.lists()) && a.places() == b.places() &&
+         (a.form() != Column::Form::Coded || &a.dictionary() == &b.dictionary());
 }
 
 }  // namespace spl

@@ -3,6 +3,7 @@
 #include "base/stack.h"
 #include "base/workers.h"
 #include "data/absorb.h"
+#include "exec/chosen_morsels.h"
 #include "exec/scheduler.h"
 #include "exec/stage_chain.h"
 #include "expr/field_list.h"
@@ -160,6 +161,44 @@ bool Cursor::pull(Batch& batch) {
   return true;
 }
 
+std::vector<ScheduledStep> Cursor::scheduled_steps() const {
+  std::vector<ScheduledStep> scheduled;
+  for (size_t i = 0; i < steps_.size(); ++i) {
+    scheduled.push_back({steps_[i].get(), &wanted_[i + 1],
+                         concurrency_[i] == Concurrency::Parallel ? nullptr : stages_[i].get()});
+  }
+  return scheduled;
+}
+
+void Cursor::read_ahead(size_t rows) {
+  const size_t threads = affordable_threads(workspace.services);
+  if (!used_by_.empty() || threads <= 1 || feed_->row_count().value_or(UINT64_MAX) <= workspace.morsel_rows)
+    return;
+  const bool is_alone = begin() == Concurrency::Alone;
+  const std::unique_ptr<Cursor, void (*)(Cursor*)> ending(this, [](Cursor* cursor) { cursor->end(); });
+  narrow(FieldSet::all());
+  catch_up();
+  std::atomic<size_t> made = 0;
+  for (const Batch& batch : ready_) made += active_count(batch);
+  if (is_alone || is_exhausted_ || is_in_morsel_ || made >= rows) return;
+  const Ref<Step> keep = ordered_consumer(FieldSet::all(), [&](const Batch& batch) {
+    ready_.push_back({active_members(batch)});
+    made += ready_.back().members.size();
+  })[0];
+  const FieldSet nothing;
+  const std::unique_ptr<Stage> stage = keep->open(nothing);
+  std::vector<ScheduledStep> steps = scheduled_steps();
+  steps.push_back({keep.get(), &nothing, stage.get()});
+  ChosenMorsels source(*feed_, [&] { return made < rows ? Choice::Take : Choice::Stop; });
+  try {
+    run_in_parallel(workspace.services, source, wanted_[0], steps, next_morsel_, threads);
+  } catch (...) {
+    is_forfeit_ = true;
+    used_by_ = "a read that failed";
+    throw;
+  }
+}
+
 void Cursor::drain(const Steps& last, const std::string& user) {
   if (is_forfeit_) require_unused();
   const bool was_used = !used_by_.empty();
@@ -184,12 +223,7 @@ void Cursor::drain(const Steps& last, const std::string& user) {
         feed_->row_count().value_or(UINT64_MAX) <= workspace.morsel_rows && !feed_->is_scattered();
     while (!is_exhausted_ && (is_in_morsel_ || threads <= 1 || is_short)) advance(discard);
     if (!is_exhausted_) {
-      std::vector<ScheduledStep> scheduled;
-      for (size_t i = 0; i < steps_.size(); ++i) {
-        scheduled.push_back({steps_[i].get(), &wanted_[i + 1],
-                             concurrency_[i] == Concurrency::Parallel ? nullptr : stages_[i].get()});
-      }
-      run_in_parallel(services, *feed_, wanted_[0], scheduled, next_morsel_, threads);
+      run_in_parallel(services, *feed_, wanted_[0], scheduled_steps(), next_morsel_, threads);
       while (!is_exhausted_) advance(discard);
     }
   } catch (...) {

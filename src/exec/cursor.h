@@ -9,6 +9,8 @@
 
 namespace spl {
 
+struct ScheduledStep;
+
 class Cursor final : public Pipeline {
  public:
   // A multicursor has several `parts`. They matter only to `fork`: any cursor runs in parallel.
@@ -29,6 +31,8 @@ class Cursor final : public Pipeline {
   Concurrency begin();
   void end();
   bool pull(Batch& batch);
+  // Has all the threads make the next `rows` or so, for pull(). It may meet an error in rows beyond them.
+  void read_ahead(size_t rows);
   void unread(Batch batch) { ready_.push_front(std::move(batch)); }
   class Reading {
    public:
@@ -80,6 +84,7 @@ class Cursor final : public Pipeline {
   // Sends the source's next batch, or whatever the end of a morsel or of the source releases, to `outlet`.
   void advance(const Flow::Outlet& outlet);
   void catch_up();
+  [[nodiscard]] std::vector<ScheduledStep> scheduled_steps() const;
 
   std::shared_ptr<Feed> feed_;
   std::vector<Concurrency> concurrency_;

@@ -139,6 +139,7 @@ class Binder {
     const std::string& digits = parts.syntax.text;
     size_t number = digits.empty() ? ++unnumbered_parameters_ : 0;
     std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    if (context_.has_placeholders) return nodes::placeholder(std::move(parts), number);
     if (digits == "0") {
       Column all;
       for (const Value& value : context_.parameters) all.push_back(value);

@@ -12,6 +12,8 @@ struct BindContext {
   std::span<const Value> parameters;  // What `?1` and its kin mean.
   // What `??` runs.
   std::function<Value(Environment&)> run_block;
+  // Whether `?1` and its kin are variables of those names, which a host program sets for each run.
+  bool has_placeholders = false;
 };
 
 // `syntax` belongs to `origin`. Names are looked up when the node runs, so binding does not depend on data.

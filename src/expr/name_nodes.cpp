@@ -189,6 +189,20 @@ class Name final : public Node {
   const Library& library_;
 };
 
+class Placeholder final : public Node {
+ public:
+  Placeholder(NodeParts parts, size_t number) : Node(std::move(parts)), name_(fmt::format("?{}", number)) {}
+  Value eval(Frame& frame) const override {
+    const Value* value = frame.environment.variables.find(name_);
+    if (value == nullptr) fail_here("no value was given for this ?");
+    return *value;
+  }
+  Column eval_batch(Frame& frame) const override { return Column::constant(eval(frame), frame.size()); }
+
+ private:
+  Symbol name_;
+};
+
 class Member final : public Node {
  public:
   using Node::Node;
@@ -282,6 +296,7 @@ class SubroutineCall final : public Node {
 
 NodeRef cell(NodeParts parts, size_t index) { return make<CellName>(std::move(parts), index); }
 NodeRef name(NodeParts parts, const Library& library) { return make<Name>(std::move(parts), library); }
+NodeRef placeholder(NodeParts parts, size_t number) { return make<Placeholder>(std::move(parts), number); }
 NodeRef member(NodeParts parts) { return make<Member>(std::move(parts)); }
 NodeRef previous(NodeParts parts) { return make<Previous>(std::move(parts)); }
 NodeRef position(NodeParts parts) { return make<Position>(std::move(parts)); }

@@ -16,6 +16,7 @@ NodeRef record(NodeParts parts, std::vector<Symbol> names);
 // name_nodes.cpp
 NodeRef cell(NodeParts parts, size_t index);
 NodeRef name(NodeParts parts, const Library& library);
+NodeRef placeholder(NodeParts parts, size_t number);
 NodeRef member(NodeParts parts);
 NodeRef previous(NodeParts parts);
 NodeRef position(NodeParts parts);

@@ -32,11 +32,12 @@ database::DataSource source_in(const Settings& table) {
 
 Configuration parse_toml_configuration(std::string_view text, const std::string& path) {
   const Settings file = Settings::parse(text, path);
-  file.allow_only({"sources", "main_path", "temp_dir", "script_paths", "charset", "cursor_parts",
-                   "date_format", "time_format", "datetime_format", "null_strings"});
+  file.allow_only({"sources", "main_path", "temp_dir", "script_paths", "init_scripts", "charset",
+                   "cursor_parts", "date_format", "time_format", "datetime_format", "null_strings"});
   Configuration configuration{.main_path = file.text("main_path").value_or(""),
                               .temp_folder = file.text("temp_dir").value_or(""),
                               .script_paths = file.texts("script_paths").value_or(std::vector<std::string>()),
+                              .init_scripts = file.texts("init_scripts").value_or(std::vector<std::string>()),
                               .charset = file.text("charset").value_or(""),
                               .cursor_parts = static_cast<size_t>(file.number("cursor_parts").value_or(0)),
                               .date_format = file.text("date_format").value_or(""),
@@ -74,6 +75,32 @@ void set_text_defaults(const Configuration& configuration) {
     if (std::ranges::any_of(word, is_digit)) fail("a word for null cannot have digits, as {} does", word);
   }
   text_defaults = std::move(defaults);
+}
+
+std::shared_ptr<const void> hold_text_defaults(const Configuration& configuration) {
+  const auto unless = [](const std::string& pattern, std::string_view usual) {
+    return pattern == usual ? "" : pattern;
+  };
+  std::vector<std::string> wanted = {unless(configuration.date_format, "yyyy-MM-dd"),
+                                     unless(configuration.time_format, "HH:mm:ss"),
+                                     unless(configuration.datetime_format, "yyyy-MM-dd HH:mm:ss")};
+  if (configuration.null_words &&
+      *configuration.null_words != std::vector<std::string>{"nan", "null", "n/a"}) {
+    wanted.emplace_back();
+    wanted.insert(wanted.end(), configuration.null_words->begin(), configuration.null_words->end());
+  }
+  static std::mutex mutex;
+  static auto in_force = std::make_shared<std::vector<std::string>>(3);
+  const std::lock_guard lock(mutex);
+  if (*in_force == wanted) return in_force;
+  if (in_force.use_count() > 1) {
+    throw Error("a run with other date formats or words for null is under way in this process",
+                "Give engines that work at the same time the same formats, or close the other's cursors.");
+  }
+  in_force->assign(3, "");
+  set_text_defaults(configuration);
+  *in_force = std::move(wanted);
+  return in_force;
 }
 
 std::string variable(const char* name) {
@@ -114,11 +141,12 @@ Configuration find_configuration(const std::string& script_folder) {
   return {};
 }
 
-void configure(Workspace& workspace, const Configuration& configuration) {
-  if (configuration.path.empty() && configuration.sources.empty()) return;
+std::shared_ptr<const void> configure(Workspace& workspace, const Configuration& configuration) {
+  if (configuration.path.empty() && configuration.sources.empty()) return hold_text_defaults(configuration);
+  std::shared_ptr<const void> formats;
   try {
     if (!names_utf8(configuration.charset)) static_cast<void>(Transcoder(configuration.charset, kUtf8));
-    set_text_defaults(configuration);
+    formats = hold_text_defaults(configuration);
   } catch (Error& error) {
     error.cause = fmt::format("{}: {}", configuration.path, error.cause);
     throw;
@@ -128,6 +156,7 @@ void configure(Workspace& workspace, const Configuration& configuration) {
   defaults.cursor_parts = std::min<size_t>(configuration.cursor_parts, kMostParts);
   defaults.script_paths = configuration.script_paths;
   workspace.state<Databases>().configure(workspace, configuration.sources, configuration.path);
+  return formats;
 }
 
 }  // namespace spl

@@ -2,6 +2,7 @@
 // settings.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "connectors/database/data_source.h"
@@ -17,6 +18,7 @@ struct Configuration {
   std::string main_path;
   std::string temp_folder;
   std::vector<std::string> script_paths;
+  std::vector<std::string> init_scripts;  // An engine runs them when it opens. Named as in call().
   std::string charset;
   size_t cursor_parts = 0;
   std::string date_format;
@@ -32,7 +34,8 @@ Configuration read_configuration(const std::string& path);
 // folder, and in ~/.config/esplanade. With none, the defaults.
 Configuration find_configuration(const std::string& script_folder);
 
-// Applies all but the folders. Formats and null words then hold for the whole process.
-void configure(Workspace& workspace, const Configuration& configuration);
+// Applies all but the folders. Formats and null words hold for the whole process, so while the result lives
+// it is an error to configure others.
+[[nodiscard]] std::shared_ptr<const void> configure(Workspace& workspace, const Configuration& configuration);
 
 }  // namespace spl

@@ -113,6 +113,9 @@ Configuration parse_raqsoft_configuration(std::string_view text, const std::stri
     const std::string& name = attributes["name"];
     if (element.path.starts_with("/Config/Runtime/Esproc/")) {
       read_setting(element, path, configuration);
+    } else if (element.path.starts_with("/Config/Init/")) {
+      if (const std::string_view script = trimmed(element.text); !script.empty())
+        configuration.init_scripts.emplace_back(script);
     } else if (element.path.ends_with("/DBList")) {
       is_encrypted = attributes["encryptLevel"] > "0" || !attributes["pwdClass"].empty();
     } else if (element.path.ends_with("/DBList/DB")) {

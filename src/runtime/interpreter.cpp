@@ -270,6 +270,7 @@ Value Interpreter::values_of(const Script::Code& code) {
   if (code.count() <= 1) return value(0);
   Column values;
   for (size_t item = 0; item < code.count(); ++item) values.push_back(value(item));
+  gave_several_ = script_.grid()[current_].kind == CellKind::Return;
   return sequence_of(std::move(values));
 }
 

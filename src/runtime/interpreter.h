@@ -28,6 +28,8 @@ class Interpreter {
   Value run();
   // The value of the last calculation cell that ran.
   Value run_for_last_calculation();
+  // Whether the result came from a `return` of several values.
+  [[nodiscard]] bool gave_several() const { return gave_several_; }
 
  private:
   // A `for`, `try` or `cursor` statement whose block is running.
@@ -73,6 +75,7 @@ class Interpreter {
   size_t current_;
   Vector<OpenBlock> blocks_;
   std::optional<Value> result_;
+  bool gave_several_ = false;
   std::optional<size_t> last_calculation_;
 };
 

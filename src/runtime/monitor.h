@@ -12,6 +12,8 @@ namespace spl {
 struct Monitor final : Workspace::State {
   static constexpr uint32_t kNoCell = UINT32_MAX;
 
+  [[nodiscard]] bool is_lasting() const override { return true; }
+
   std::atomic<uint32_t> cell = kNoCell;
   bool profiles = false;
   std::map<size_t, CellProfile> profile;

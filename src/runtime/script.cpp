@@ -1,9 +1,14 @@
 #include "runtime/script.h"
 
+#include <filesystem>
+
 #include "base/stack.h"
 #include "data/value_text.h"
 #include "expr/assignments.h"
+#include "library/language/commons.h"
+#include "library/language/defaults.h"
 #include "runtime/interpreter.h"
+#include "runtime/script_functions.h"
 #include "syntax/cell_kind.h"
 #include "syntax/sql_cell.h"
 
@@ -80,16 +85,39 @@ void Script::extend(Grid grid) {
   }
 }
 
-Ref<Script> Script::load(Workspace& workspace, const std::string& path) {
-  const std::shared_ptr<File> file = workspace.services.files.open(path, FileSystem::Access::Read);
-  std::string text(std::min<uint64_t>(file->size(), kLargestScript + 1), '\0');
-  text.resize(file->read(0, std::as_writable_bytes(std::span(text))));
+std::string find_script(Workspace& workspace, std::string_view name) {
+  std::vector<std::string> paths = {workspace.path_of(name)};
+  for (const std::string& folder : workspace.state<Defaults>().script_paths)
+    paths.push_back(fmt::format("{}/{}", folder, name));
+  for (const std::string& path : paths) {
+    for (const char* ending : {"", ".spl", ".splx", ".dfx"}) {
+      if (std::error_code unknown; workspace.services.files.exists(path + ending) &&
+                                   !std::filesystem::is_directory(path + ending, unknown))
+        return path + ending;
+    }
+  }
+  return workspace.state<Commons>().shared->locate_script(std::string(name)).value_or(paths[0]);
+}
+
+std::string read_script_bytes(FileSystem& files, const std::string& path) {
+  const std::shared_ptr<File> file = files.open(path, FileSystem::Access::Read);
+  std::string bytes(std::min<uint64_t>(file->size(), kLargestScript + 1), '\0');
+  bytes.resize(file->read(0, std::as_writable_bytes(std::span(bytes))));
+  return bytes;
+}
+
+Grid parse_script(std::string_view bytes, const std::string& name) {
   try {
-    return make<Script>(workspace, Grid::parse(text), path);
+    return Grid::parse(bytes);
   } catch (Error& error) {
-    error.script = path;
+    error.script = name;
     throw;
   }
+}
+
+Ref<Script> Script::load(Workspace& workspace, const std::string& path) {
+  Grid grid = parse_script(read_script_bytes(workspace.services.files, path), path);
+  return make<Script>(workspace, std::move(grid), path);
 }
 
 std::optional<size_t> Script::sibling_below(size_t cell) const {
@@ -235,6 +263,7 @@ Script::Code Script::bind_text(size_t cell, std::string text) {
     throw;
   }
   BindContext context{workspace_.library, *this, cell};
+  context.has_placeholders = has_placeholders;
   if (source.skips_block) {
     context.run_block = [this, cell](Environment& environment) {
       return Interpreter(*this, environment, cell + 1, block_end(cell)).run_for_last_calculation();
@@ -304,7 +333,8 @@ std::optional<size_t> Script::last_calculation_cell(size_t begin, size_t end) co
 
 bool Script::defines(Symbol name) const {
   return std::ranges::find(subroutines_, name, &std::pair<Symbol, Subroutine>::first) != subroutines_.end() ||
-         workspace_.state<RegisteredFunctions>().bodies.contains(name.text());
+         workspace_.state<RegisteredFunctions>().bodies.contains(name.text()) ||
+         workspace_.state<Commons>().shared->registered_script(name.text());
 }
 
 Value Script::call(Symbol name, std::span<const Value> arguments, Environment& caller, bool in_place) {
@@ -317,6 +347,10 @@ Value Script::call(Symbol name, std::span<const Value> arguments, Environment& c
     return run_subroutine(subroutine, arguments, caller, in_place);
   }
   const auto& bodies = workspace_.state<RegisteredFunctions>().bodies;
+  if (!bodies.contains(name.text())) {
+    if (const auto path = workspace_.state<Commons>().shared->registered_script(name.text()))
+      register_script(workspace_, name.text(), *path);
+  }
   const auto found = bodies.find(name.text());
   if (found == bodies.end()) fail("there is no subroutine named {}", name.text());
   const CallDepth depth;

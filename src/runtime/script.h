@@ -78,7 +78,8 @@ class Script final : public Host {
   void locate(Error& error, size_t cell) const;
 
   HotCells hot_cells;
-  Monitor* monitor = nullptr;  // Set for the script that the session was asked to run.
+  bool has_placeholders = false;  // As in BindContext. Set it before any cell runs.
+  Monitor* monitor = nullptr;     // Set for the script that the session was asked to run.
 
  private:
   static constexpr uint32_t kUnknown = UINT32_MAX;
@@ -105,6 +106,14 @@ class Script final : public Host {
   std::vector<Variables> spare_variables_;  // Empty, but with the room that earlier calls needed.
   std::vector<std::pair<Symbol, Subroutine>> subroutines_;
 };
+
+// The path of a script that is named as in `call`: from the main path, the configured folders or the host
+// program, and with the extension optional. If there is no such file, the path that its name means.
+std::string find_script(Workspace& workspace, std::string_view name);
+// No more of the file than Grid::parse needs to refuse it.
+std::string read_script_bytes(FileSystem& files, const std::string& path);
+// Errors name the script.
+Grid parse_script(std::string_view bytes, const std::string& name);
 
 // Functions that `register` and `call@f` have made known to the whole session.
 struct RegisteredFunctions final : Workspace::State {

@@ -6,7 +6,7 @@
 #include "expr/adapters.h"
 #include "expr/sequence_operators.h"
 #include "library/families.h"
-#include "library/language/defaults.h"
+#include "library/language/commons.h"
 #include "library/scalars/characters.h"
 #include "runtime/interpreter.h"
 
@@ -40,15 +40,7 @@ Value call_subroutine(const Call& call, Frame& frame, const Value& /*receiver*/)
 }
 
 Ref<Script> load_script(Workspace& workspace, const Value& name) {
-  std::vector<std::string> paths = {workspace.path_of(require_text(name))};
-  for (const std::string& folder : workspace.state<Defaults>().script_paths)
-    paths.push_back(fmt::format("{}/{}", folder, name.as_text()));
-  for (const std::string& path : paths) {
-    for (const char* ending : {"", ".spl", ".splx", ".dfx"}) {
-      if (workspace.services.files.exists(path + ending)) return Script::load(workspace, path + ending);
-    }
-  }
-  return Script::load(workspace, paths[0]);
+  return Script::load(workspace, find_script(workspace, require_text(name)));
 }
 
 Value call_script(const Call& call, Frame& frame, const Value& /*receiver*/) {
@@ -66,14 +58,13 @@ Value call_script(const Call& call, Frame& frame, const Value& /*receiver*/) {
   return result;
 }
 
-Value register_script(const Call& call, Frame& frame, const Value& /*receiver*/) {
+Value register_function(const Call& call, Frame& frame, const Value& /*receiver*/) {
   const Node& name = *call.argument(0);
-  const Ref<Script> script = load_script(frame.workspace(), call.argument(1)->eval(frame));
+  const std::string path = find_script(frame.workspace(), require_text(call.argument(1)->eval(frame)));
   const bool is_bare = name.name() && name.storage(frame) == nullptr;
   const std::string text(is_bare ? name.syntax().text : require_text(name.eval(frame)));
-  frame.workspace().state<RegisteredFunctions>().bodies[text] = [script](std::span<const Value> arguments) {
-    return run_script(*script, *script->start(arguments));
-  };
+  register_script(frame.workspace(), text, path);
+  frame.workspace().state<Commons>().shared->register_script(text, path);
   return {};
 }
 
@@ -184,7 +175,7 @@ Library make_library() {
        .doc = "Makes a script callable as name(arg,...) from the cells that run later.",
        .example = {"=file(\"one.spl\").export([\"return 1\"])\n>register(\"one\",\"one.spl\")\n=one()", "1"},
        .effects = kRunsCode},
-      register_script));
+      register_function));
   library.add(special({.name = "eval",
                        .params = "s,arg,...",
                        .required = 1,
@@ -207,6 +198,13 @@ Library make_library() {
 }
 
 }  // namespace
+
+void register_script(Workspace& workspace, const std::string& name, const std::string& path) {
+  workspace.state<RegisteredFunctions>().bodies[name] =
+      [script = Script::load(workspace, path)](std::span<const Value> arguments) {
+        return run_script(*script, *script->start(arguments));
+      };
+}
 
 const Library& standard_library() {
   static const Library* const library = new Library(make_library());  // Never freed: that only delays exit.

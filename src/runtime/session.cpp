@@ -6,7 +6,7 @@
 #include "base/redaction.h"
 #include "base/workers.h"
 #include "data/absorb.h"
-#include "exec/cursor.h"
+#include "exec/fetch.h"
 #include "library/database/database.h"
 #include "library/storage/prompt_publishing.h"
 #include "runtime/interpreter.h"
@@ -23,6 +23,13 @@ void bind_parameters(const Script& script, const std::vector<ScriptArgument>& ar
   for (const ScriptParameter& parameter : script.grid().parameters()) names.push_back(parameter.name);
   size_t next = 0;
   for (const ScriptArgument& argument : arguments) {
+    if (script.has_placeholders && (!argument.name.empty() || next >= names.size())) {
+      if (script.grid().find(argument.name))
+        throw UsageError(fmt::format("{} is the name of a cell, and so cannot be a variable", argument.name));
+      environment.variables.set(Symbol(argument.name.empty() ? fmt::format("?{}", ++next) : argument.name),
+                                argument.value);
+      continue;
+    }
     if (argument.name.empty() && next == names.size()) {
       throw UsageError(
           fmt::format("{} has {} parameters, and was given more values", script.name(), names.size()),
@@ -58,7 +65,7 @@ struct Session::State {
     workspace.print = options.print;
     workspace.value_by_value = options.value_by_value;
     monitor.profiles = options.profile;
-    configure(workspace, options.configuration);
+    text_formats = configure(workspace, options.configuration);
   }
 
   void warn(const std::string& warning) {
@@ -76,7 +83,9 @@ struct Session::State {
   Services services;
   Workspace workspace;
   Monitor& monitor;
+  std::shared_ptr<const void> text_formats;
   Ref<Script> script;
+  bool gave_several = false;
   // Of enter(): the script as a file, and its cells and variables.
   std::string entered_text = "#\tA\n";
   Ref<Environment> entered;
@@ -90,20 +99,29 @@ Session::~Session() = default;
 
 Value Session::run(Grid grid, const std::string& name, const std::vector<ScriptArgument>& arguments,
                    std::string_view result_cell) {
+  return run(*make<Script>(state_->workspace, std::move(grid), name), arguments, result_cell);
+}
+
+Value Session::run(Script& script, const std::vector<ScriptArgument>& arguments,
+                   std::string_view result_cell) {
   const std::lock_guard turn(state_->workspace.turn);
+  const Grid& grid = script.grid();
   const std::optional<size_t> wanted = grid.find(result_cell);
-  if (!result_cell.empty() && !wanted) throw UsageError(fmt::format("{} has no cell {}", name, result_cell));
+  if (!result_cell.empty() && !wanted)
+    throw UsageError(fmt::format("{} has no cell {}", script.name(), result_cell));
   state_->monitor.cell = Monitor::kNoCell;
   state_->monitor.profile.clear();
   state_->columns = std::max(grid.columns(), 1U);
-  state_->script = make<Script>(state_->workspace, std::move(grid), name);
-  Script& script = *state_->script;
+  state_->script = Ref<Script>(&script);
+  state_->gave_several = false;
   script.monitor = &state_->monitor;
   const Ref<Environment> environment = script.start({});
   bind_parameters(script, arguments, *environment);
   Value result;
   try {
-    result = Interpreter(script, *environment, 0, script.grid().size()).run();
+    Interpreter interpreter(script, *environment, 0, grid.size());
+    result = interpreter.run();
+    state_->gave_several = interpreter.gave_several();
   } catch (const ScriptEnded&) {
     result = {};
   } catch (...) {
@@ -112,6 +130,34 @@ Value Session::run(Grid grid, const std::string& name, const std::vector<ScriptA
   }
   return wanted ? environment->cell(*wanted) : result;
 }
+
+bool Session::gave_several() const { return state_->gave_several; }
+
+Value Session::fetch(Cursor& cursor, size_t count) {
+  const std::lock_guard turn(state_->workspace.turn);
+  try {
+    if (count > 0) cursor.read_ahead(count);
+    if (Value rows = fetch_rows(cursor, count); !rows.is_null()) return rows;
+  } catch (Error& error) {
+    if (error.script.empty() && state_->script) error.script = state_->script->name();
+    throw;
+  }
+  return cursor.shape().schema ? table_of(make<Store>(cursor.shape().schema, 0)) : sequence_of({});
+}
+
+void Session::forget_run() {
+  state_->workspace.forget_run();
+  if (state_->workspace.cycles.watches_any()) state_->workspace.cycles.collect();
+  state_->text_formats = nullptr;
+  state_->warnings.clear();
+  resume();
+}
+
+void Session::configure_run() {
+  state_->text_formats = configure(state_->workspace, state_->options.configuration);
+}
+
+Workspace& Session::workspace() { return state_->workspace; }
 
 Value Session::enter(std::string_view text) {
   constexpr size_t kMostEntered = 10'000;

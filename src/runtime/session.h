@@ -14,6 +14,10 @@
 
 namespace spl {
 
+class Cursor;
+class Script;
+class Workspace;
+
 namespace database {
 class Connection;
 }
@@ -69,6 +73,18 @@ class Session {
   // `name` is for messages.
   Value run(Grid grid, const std::string& name, const std::vector<ScriptArgument>& arguments = {},
             std::string_view result_cell = {});
+
+  // The same for a script that is bound to this session's workspace, and may have run before. If it has
+  // placeholders, arguments that fill no parameter become variables.
+  Value run(Script& script, const std::vector<ScriptArgument>& arguments, std::string_view result_cell = {});
+  // Whether the last run ended in a `return` of several values.
+  [[nodiscard]] bool gave_several() const;
+  // Up to `count` more rows, as a table or sequence that may be empty. It reads ahead on all the threads.
+  Value fetch(Cursor& cursor, size_t count);
+  // Leaves nothing of the last run but its `env` values. Call configure_run() before the next.
+  void forget_run();
+  void configure_run();
+  [[nodiscard]] Workspace& workspace();
 
   // In place of run(): makes `text` the next cell of a script with one column, runs it, and gives its value.
   // A cell that fails stays blank or null. A new table appears after its first good append.

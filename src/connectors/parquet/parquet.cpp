@@ -1,8 +1,8 @@
 #include "connectors/parquet/parquet.h"
 
-#include <filesystem>
 #include <numeric>
 
+#include "base/installed.h"
 #include "base/shared_library.h"
 #include "connectors/arrow/arrow_columns.h"
 #include "connectors/parquet/parquet_module.h"
@@ -12,15 +12,8 @@ namespace spl {
 namespace {
 
 const ParquetModule& parquet_module() {
-  static const SharedLibrary kLibrary = [] {
-    constexpr std::string_view kName = "libesplanade_parquet.so";
-    std::error_code unknown;
-    const std::filesystem::path folder =
-        std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
-    const bool is_beside = std::filesystem::exists(folder / kName, unknown);
-    return SharedLibrary((is_beside ? folder : folder.parent_path() / "lib") / kName,
-                         "Arrow with scripts/setup.sh build, and build again");
-  }();
+  static const SharedLibrary kLibrary(installed_file("lib/libesplanade_parquet.so"),
+                                      "Arrow with scripts/setup.sh build, and build again");
   return *SPL_SYMBOL(kLibrary, esplanade_parquet_module)(
       {memory::allocate, memory::release, kernels::snappy_size, kernels::unpack_snappy});
 }

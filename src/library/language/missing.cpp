@@ -17,7 +17,7 @@ void add_missing(Library& library) {
       "hdfs_open hdfs_upload hdfs_write hive_close hive_cursor hive_execute hive_open hive_query hlink "
       "hosts htmlparse httpupload I ifind ifx_close ifx_conn ifx_cursor ifx_listfrag ifx_savefrag "
       "ifx_setfrag ifx_takefrag importavro impute influx2_close influx2_delete influx2_open influx2_query "
-      "influx2_rest influx_close influx_insert influx_open influx_query inverse invoke ismiss ismissm j "
+      "influx2_rest influx_close influx_insert influx_open influx_query inverse ismiss ismissm j "
       "jvm k kafka_close kafka_commit kafka_offset kafka_open kafka_poll kafka_send kmeans lasso Legend "
       "Line lineplan load mae makimamthd MapAxis mcumsum mfind mi mmean mnorm mongo_close mongo_open "
       "mongo_shell movmthd mse mstd msum mul mvp norm norminv NumericAxis numnorm olap_close olap_open "

@@ -3,6 +3,7 @@
 #include "data/value_text.h"
 #include "expr/binder.h"
 #include "expr/neighbours.h"
+#include "library/language/commons.h"
 #include "library/scalars/date_arithmetic.h"
 #include "library/scalars/operand_list.h"
 
@@ -22,12 +23,35 @@ Value print_values(const Arguments& in) {
 Value set_global(const Call& call, Frame& frame, const Value& /*receiver*/) {
   const Symbol name = spelled_name(*call.argument(0));
   Value value = value_of(call.argument(1), frame);
+  Commons& commons = frame.workspace().state<Commons>();
+  if (call.has('j')) commons.unshared_names.insert(name.text());
   if (call.argument(1) != nullptr) {
     frame.workspace().globals.set(name, value);
   } else {
     frame.workspace().globals.remove(name);
   }
+  commons.exchange();
   return value;
+}
+
+Value invoke(const Call& call, Frame& frame, const Value& /*receiver*/) {
+  const Node& target = *call.argument(0);
+  const bool is_spelled =
+      (target.name() && target.storage(frame) == nullptr) || target.is(Expression::Kind::Dot);
+  const Value name = is_spelled ? Value(target.text()) : target.eval(frame);
+  SharedFacilities& shared = *frame.workspace().state<Commons>().shared;
+  Vector<Value> arguments;
+  SharedFacilities::HostFunction function = shared.host_function(std::string(require_text(name)));
+  if (!function) {
+    function = shared.host_function("");
+    arguments.push_back(name);
+  }
+  if (!function) {
+    throw Error(fmt::format("no host function named {} is registered", name.as_text()),
+                "A Python, Java or C program that runs the script provides these.");
+  }
+  for (size_t i = 1; i < call.count(); ++i) arguments.push_back(value_of(call.argument(i), frame));
+  return function(arguments, frame.workspace());
 }
 
 Value has_variable(const Call& call, Frame& frame, const Value& /*receiver*/) {
@@ -113,15 +137,23 @@ void add_surroundings(Library& library) {
                       .example = {R"(=output("rows:",3))", "null"},
                       .effects = kWrites},
                      print_values));
-  library.add(special(
-      {.name = "env",
-       .params = "v,x",
-       .required = 1,
-       .options = {{'j', "For this job only, as is always so."}},
-       .doc = "Sets the variable v for every script and thread of the session; with no x, removes it.",
-       .example = {">env(rate,3)\n=rate*2", "6"},
-       .effects = kWrites},
-      set_global));
+  library.add(special({.name = "env",
+                       .params = "v,x",
+                       .required = 1,
+                       .options = {{'j', "For this run only."}},
+                       .doc = "Sets the variable v for every script and thread, and in a host program for "
+                              "every later run; with no x, removes it.",
+                       .example = {">env(rate,3)\n=rate*2", "6"},
+                       .effects = kWrites},
+                      set_global));
+  library.add(special({.name = "invoke",
+                       .params = "name,arg,...",
+                       .required = 1,
+                       .doc = "Calls a function of the Python, Java or C program that runs the script.",
+                       .example = {"try\t=invoke(shop.Rates.today)\n=A1",
+                                   R"("B1: no host function named shop.Rates.today is registered")"},
+                       .effects = kWrites | kOpaque},
+                      invoke));
   library.add(special({.name = "ifv",
                        .params = "v",
                        .required = 1,

@@ -1,18 +1,15 @@
 // sleep and lock. While one thread of a fork waits, the others run.
 #include <chrono>
-#include <condition_variable>
 #include <thread>
 
 #include "data/value_text.h"
 #include "expr/adapters.h"
+#include "library/language/commons.h"
 
 namespace spl {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// How often a waiting thread looks whether it was cancelled.
-constexpr std::chrono::milliseconds kPatience{10};
 
 Clock::time_point deadline_after(const Value& millis) {
   constexpr int64_t kForever = int64_t{1} << 40;
@@ -20,48 +17,18 @@ Clock::time_point deadline_after(const Value& millis) {
                             millis.is_null() ? kForever : std::clamp<int64_t>(millis.to_long(), 0, kForever));
 }
 
-class Locks final : public Workspace::State {
- public:
-  // A lock whose thread has ended is free, so an error in a fork leaves nobody waiting.
-  bool take(const std::string& name, Clock::time_point deadline, const CancelToken& cancel) {
-    std::unique_lock guard(mutex_);
-    while (true) {
-      if (holders_[name].expired() || holders_[name].lock() == this_thread()) break;
-      if (Clock::now() >= deadline) return false;
-      cancel.check();
-      released_.wait_until(guard, std::min(deadline, Clock::now() + kPatience));
-    }
-    holders_[name] = this_thread();
-    return true;
-  }
-
-  bool release(const std::string& name) {
-    const std::lock_guard guard(mutex_);
-    const auto found = holders_.find(name);
-    if (found == holders_.end() || found->second.lock() != this_thread()) return false;
-    holders_.erase(found);
-    released_.notify_all();
-    return true;
-  }
-
- private:
-  static const std::shared_ptr<const int>& this_thread() {
-    thread_local const auto token = std::make_shared<const int>();
-    return token;
-  }
-
-  std::mutex mutex_;
-  std::condition_variable released_;
-  std::map<std::string, std::weak_ptr<const int>> holders_;
-};
-
 Value lock(const Arguments& in) {
-  Locks& locks = in.frame.workspace().state<Locks>();
+  Commons& commons = in.frame.workspace().state<Commons>();
   const std::string name = to_text(in[0]);
-  if (in.has('u')) return Value(locks.release(name));
+  if (in.has('u')) {
+    commons.exchange();
+    return Value(commons.shared->release_lock(name, commons.run));
+  }
   const Clock::time_point deadline = deadline_after(in[1]);
   bool taken = false;
-  in.frame.workspace().wait([&] { taken = locks.take(name, deadline, in.frame.services().cancel); });
+  in.frame.workspace().wait(
+      [&] { taken = commons.shared->take_lock(name, commons.run, deadline, in.frame.services().cancel); });
+  if (taken) commons.exchange();
   return Value(taken);
 }
 

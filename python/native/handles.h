@@ -1,0 +1,68 @@
+// The C API's handles and errors, as C++ and Python have them.
+#pragma once
+
+#include <esplanade.h>
+#include <nanobind/nanobind.h>
+
+#include <functional>
+#include <memory>
+
+namespace esplanade {
+
+namespace nb = nanobind;
+
+// Freeing may wait for a thread that wants the GIL.
+template <auto kFree>
+struct FreeUnlocked {
+  void operator()(auto* handle) const {
+    if (PyGILState_Check() == 0) return kFree(handle);
+    const nb::gil_scoped_release unlocked;
+    kFree(handle);
+  }
+};
+
+struct FreeValue {
+  void operator()(spl_value* value) const {
+    // Only these can hold a session, or another library's arrays.
+    spl_value_type(value) >= SPL_SEQUENCE ? FreeUnlocked<spl_value_free>()(value) : spl_value_free(value);
+  }
+};
+
+using Value = std::unique_ptr<spl_value, FreeValue>;
+using Cancel = std::shared_ptr<spl_cancel>;
+
+// A table or cursor.
+struct Rows {
+  std::shared_ptr<spl_value> value;
+  Cancel cancel;  // Of the run that gave it.
+};
+
+// Raises the Python exception for an error, and frees it. It does nothing for null.
+void check(spl_error* error);
+
+// What a function of the C API stores in its last argument.
+template <class Function, class... Arguments>
+Value made_by(Function function, Arguments... arguments) {
+  spl_value* value = nullptr;
+  check(function(arguments..., &value));
+  return Value(value);
+}
+
+nb::object from_package(const char* module, const char* name);
+void warn(const char* text, size_t size);
+
+// conversions.cpp
+nb::object to_python(Value value, const Cancel& cancel = nullptr);
+nb::list members_of(const spl_value* sequence, const Cancel& cancel = nullptr);
+nb::str text_of(const spl_value* value);
+// Null for None.
+std::shared_ptr<spl_value> from_python(nb::handle object);
+nb::capsule arrow_stream_of(const Rows& rows);
+
+// interrupts.cpp
+// Runs `work` without the GIL, and raises its error. On the main thread, Ctrl-C requests `cancel`.
+void run_interruptibly(spl_cancel* cancel, const std::function<spl_error*()>& work);
+// For the error that a host function's exception becomes.
+void keep_as_cause(nb::python_error& raised);
+
+}  // namespace esplanade

@@ -1,0 +1,213 @@
+#include "runtime/engine.h"
+
+#include <pthread.h>
+
+#include <filesystem>
+
+#include "exec/cursor.h"
+#include "runtime/script.h"
+#include "runtime/wanted_fields.h"
+
+namespace spl {
+namespace {
+
+// How many times the process has come out of fork() as the child.
+uint64_t fork_count() {
+  static std::atomic<uint64_t> count = 0;
+  static const int kRegistered = pthread_atfork(nullptr, nullptr, [] { ++count; });
+  return count + static_cast<uint64_t>(kRegistered);
+}
+
+bool is_container(const Value& value) {
+  return value.is(Type::Record) || value.is(Type::Sequence) || value.is(Type::Object);
+}
+
+}  // namespace
+
+Program::Program(const std::string& path) : name_(path), path_(std::filesystem::absolute(path)) {}
+
+std::shared_ptr<const Grid> Program::grid() const {
+  if (!is_file()) return grid_;
+  // Reading a script costs little more than asking for its time, which misses a quick second change.
+  std::string bytes = read_script_bytes(local_file_system(), path_);
+  const std::lock_guard lock(mutex_);
+  if (!grid_ || bytes != bytes_) {
+    grid_ = std::make_shared<Grid>(parse_script(bytes, name_));
+    bytes_ = std::move(bytes);
+  }
+  return grid_;
+}
+
+// A session, with its twins of the `env` values and the scripts that it has bound.
+struct Engine::Seat {
+  struct Bound {
+    std::weak_ptr<const Grid> grid;
+    Ref<Script> script;
+  };
+
+  explicit Seat(Engine& engine)
+      : session(engine.options_),
+        commons(session.workspace().state<Commons>()),
+        link(engine.variables_, session.workspace()) {
+    commons.shared = engine.facilities_;
+    commons.exchange = [this] { link.exchange(commons.unshared_names); };
+  }
+
+  Ref<Script> script_of(const Program& program) {
+    const std::shared_ptr<const Grid> grid = program.grid();
+    if (const auto found = scripts.find(grid.get()); found != scripts.end() && !found->second.grid.expired())
+      return found->second.script;
+    std::erase_if(scripts, [](const auto& entry) { return entry.second.grid.expired(); });
+    Ref<Script> script = make<Script>(session.workspace(), *grid, program.name());
+    script->has_placeholders = !program.is_file();
+    scripts[grid.get()] = {grid, script};
+    return script;
+  }
+
+  // Its changes to `env` values reach the engine before its locks are free.
+  void end_run() {
+    const SharedFacilities::Token ended = std::exchange(commons.run, std::make_shared<const int>());
+    commons.exchange();
+  }
+
+  Session session;
+  Commons& commons;
+  SharedVariables::Link link;
+  std::unordered_map<const Grid*, Bound> scripts;
+  uint64_t forks = fork_count();
+};
+
+class Lease {
+ public:
+  Lease(std::shared_ptr<Engine> engine, std::shared_ptr<CancelSwitch> stop)
+      : engine_(std::move(engine)), seat_(engine_->take_seat()), stop_(std::move(stop)) {
+    if (stop_) stop_->attach(seat_->session.cancel_token());
+  }
+  ~Lease() {
+    if (stop_) stop_->detach(seat_->session.cancel_token());
+    engine_->give_back(std::move(seat_));
+  }
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+
+  [[nodiscard]] Engine::Seat& seat() const { return *seat_; }
+
+  std::mutex reading;  // Its cursors are read one at a time.
+
+ private:
+  std::shared_ptr<Engine> engine_;
+  std::unique_ptr<Engine::Seat> seat_;
+  std::shared_ptr<CancelSwitch> stop_;
+};
+
+HostValue HostValue::taken_from(const Value& value, const std::shared_ptr<Lease>& lease) {
+  if (!is_container(value)) return {nullptr, value};
+  const auto keeper = std::make_shared<Keeper>();
+  Mirror mirror(nullptr, &keeper->cycles, [&](const Value& handle) {
+    if (!lease || handle.as_object<Cursor>() == nullptr) return stand_in(handle, "");
+    keeper->lease = lease;
+    return keeper->cursors.emplace_back(handle);
+  });
+  return {keeper, mirror.twin(value, Mirror::kNear)};
+}
+
+Value HostValue::given_to(CycleCollector& cycles) const {
+  if (!is_container(value)) return value;
+  const auto refuse = [](const Value& /*cursor*/) -> Value {
+    throw UsageError("a cursor cannot go from one run to another", "Fetch its rows, and pass those.");
+  };
+  return Mirror(nullptr, &cycles, refuse).twin(value, Mirror::kNear);
+}
+
+HostValue HostValue::fetch(size_t count) const {
+  auto* cursor = value.as_object<Cursor>();
+  if (cursor == nullptr) throw UsageError(fmt::format("expected a cursor, not {}", describe(value)));
+  const std::lock_guard reading(keeper->lease->reading);
+  if (keeper->lease->seat().forks != fork_count())
+    throw UsageError("this cursor belongs to the parent process");
+  return taken_from(keeper->lease->seat().session.fetch(*cursor, count));
+}
+
+Engine::Engine(SessionOptions options, std::shared_ptr<SharedFacilities> facilities)
+    : options_(std::move(options)), facilities_(std::move(facilities)), forks_(fork_count()) {}
+
+Engine::~Engine() { disown_seats_of_parent(); }
+
+std::shared_ptr<Engine> Engine::open(SessionOptions options, std::shared_ptr<SharedFacilities> facilities) {
+  std::shared_ptr<Engine> engine(new Engine(std::move(options), std::move(facilities)));
+  static_cast<void>(Lease(engine, nullptr));  // Shows any mistake in the configuration.
+  for (const std::string& name : engine->options_.configuration.init_scripts)
+    engine->run(*engine->prepare_file(name), {}, nullptr);
+  return engine;
+}
+
+// Their worker threads did not come along, so they can be neither used nor destroyed.
+void Engine::disown_seats_of_parent() {
+  if (std::exchange(forks_, fork_count()) == fork_count()) return;
+  for (std::unique_ptr<Seat>& seat : std::exchange(idle_, {})) std::ignore = seat.release();
+}
+
+std::unique_ptr<Engine::Seat> Engine::take_seat() {
+  std::unique_ptr<Seat> seat;
+  if (const std::lock_guard lock(mutex_); disown_seats_of_parent(), !idle_.empty()) {
+    seat = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  if (!seat) return std::make_unique<Seat>(*this);
+  seat->session.configure_run();
+  return seat;
+}
+
+void Engine::give_back(std::unique_ptr<Seat> seat) {
+  constexpr size_t kMostIdle = 64;
+  if (seat->forks != fork_count()) return static_cast<void>(std::ignore = seat.release());
+  if (!seat->link.is_faithful()) return;
+  for (const std::string& name : std::exchange(seat->commons.unshared_names, {}))
+    seat->link.forget(Symbol(name));
+  seat->session.forget_run();
+  // Idle sessions must not keep a table alive that `env` has replaced.
+  std::vector<std::unique_ptr<Seat>> outdated;
+  const std::lock_guard lock(mutex_);
+  for (std::unique_ptr<Seat>& idle : idle_) {
+    if (idle->link.is_outdated()) outdated.push_back(std::move(idle));
+  }
+  std::erase(idle_, nullptr);
+  if (idle_.size() < kMostIdle) idle_.push_back(std::move(seat));
+}
+
+std::unique_ptr<Program> Engine::prepare_file(std::string_view name) {
+  const Lease lease(shared_from_this(), nullptr);
+  auto program = std::make_unique<Program>(find_script(lease.seat().session.workspace(), name));
+  static_cast<void>(program->grid());
+  return program;
+}
+
+Engine::Outcome Engine::run(const Program& program, std::span<const Argument> arguments,
+                            std::shared_ptr<CancelSwitch> stop) {
+  const auto lease = std::make_shared<Lease>(shared_from_this(), std::move(stop));
+  Seat& seat = lease->seat();
+  Workspace& workspace = seat.session.workspace();
+  seat.commons.exchange();
+  const Ref<Script> script = seat.script_of(program);
+  std::vector<ScriptArgument> values;
+  values.reserve(arguments.size());
+  for (const Argument& argument : arguments) {
+    const auto wanted = [&] { return fields_wanted_of(argument.name, *script); };
+    values.push_back({std::string(argument.name),
+                      argument.value != nullptr ? argument.value->value_for(workspace, wanted) : Value()});
+  }
+  Value result;
+  try {
+    result = seat.session.run(*script, values);
+    seat.session.finish();
+  } catch (...) {
+    // A call of a function that is registered later must bind anew.
+    std::erase_if(seat.scripts, [&](const auto& entry) { return entry.second.script == script; });
+    if (seat.link.is_faithful()) seat.end_run();
+    throw;
+  }
+  seat.end_run();
+  return {HostValue::taken_from(result, lease), seat.session.gave_several()};
+}
+
+}  // namespace spl
