@@ -17,13 +17,13 @@ constexpr ptrdiff_t kReadAhead = 66;
 struct Element {
   uint16_t length;
   uint16_t high_distance;
-  uint32_t distance_mask;  // Of the four bytes after the tag.
+  uint32_t distance_mask;  // Of the bytes after the tag. Zero for the rare kind that has four.
 };
 
 constexpr auto kElements = [] {
   std::array<Element, 256> all{};
   for (unsigned tag = 0; tag < all.size(); ++tag) {
-    constexpr std::array<uint32_t, 4> kMasks = {0, 0xFF, 0xFFFF, 0xFFFF'FFFF};
+    constexpr std::array<uint32_t, 4> kMasks = {0, 0xFF, 0xFFFF, 0};
     const bool is_near = tag % 4 == 1;
     all[tag] = {static_cast<uint16_t>(is_near ? 4 + tag / 4 % 8 : 1 + tag / 4),
                 static_cast<uint16_t>(is_near ? tag / 32 * 256 : 0), kMasks[tag % 4]};
@@ -42,6 +42,16 @@ std::optional<size_t> take_size(std::span<const uint8_t>& block) {
   return std::nullopt;
 }
 
+// A compiler would make this a branch.
+size_t if_zero(size_t test, size_t then, size_t otherwise) {
+#ifdef __x86_64__
+  __asm__("test %2, %2; cmovz %1, %0" : "+r"(otherwise) : "r"(then), "r"(test) : "cc");
+  return otherwise;
+#else
+  return otherwise ^ ((then ^ otherwise) & (0 - static_cast<size_t>(test == 0)));
+#endif
+}
+
 struct Unpacking {
   // Short elements, for as long as they come. Which kind is next cannot be predicted, so no branch asks.
   void take_short_ones() {
@@ -55,12 +65,11 @@ struct Unpacking {
       std::memcpy(&after, from + 1, sizeof after);
       const size_t kind = tag % 4;
       const size_t distance = (after & element.distance_mask) | element.high_distance;
-      const size_t if_literal = 0 - static_cast<size_t>(kind == 0);
-      if ((element.length > kAtOnce) | (kind == 3) | ((distance | if_literal) < element.length) |
-          (distance > static_cast<size_t>(to - ends.out_begin))) [[unlikely]] {
+      const auto pick = [kind](size_t literal, size_t copy) { return if_zero(kind, literal, copy); };
+      if (element.length > kAtOnce || pick(kAtOnce, distance) < element.length ||
+          distance > static_cast<size_t>(to - ends.out_begin)) [[unlikely]] {
         break;
       }
-      const auto pick = [&](size_t literal, size_t copy) { return copy ^ ((literal ^ copy) & if_literal); };
       const uintptr_t source =
           pick(reinterpret_cast<uintptr_t>(from + 1), reinterpret_cast<uintptr_t>(to - distance));
       std::array<uint8_t, kAtOnce> bytes;

@@ -15,7 +15,7 @@ const ParquetModule& parquet_module() {
   static const SharedLibrary kLibrary(installed_file("lib/libesplanade_parquet.so"),
                                       "Arrow with scripts/setup.sh build, and build again");
   return *SPL_SYMBOL(kLibrary, esplanade_parquet_module)(
-      {memory::allocate, memory::release, kernels::snappy_size, kernels::unpack_snappy});
+      {memory::allocate, memory::release, memory::usable_size, kernels::snappy_size, kernels::unpack_snappy});
 }
 
 // Names the file in any failure of `work`.

@@ -15,6 +15,7 @@ namespace spl {
 struct ParquetHost {
   decltype(&memory::allocate) allocate;
   decltype(&memory::release) release;
+  decltype(&memory::usable_size) usable_size;
   decltype(&kernels::snappy_size) snappy_size;
   decltype(&kernels::unpack_snappy) unpack_snappy;
 };

@@ -44,6 +44,8 @@ class Pool final : public arrow::MemoryPool {
     return guarded([&] { *block = static_cast<uint8_t*>(host().allocate(aligned(size))); });
   }
   arrow::Status Reallocate(int64_t old_size, int64_t size, int64_t alignment, uint8_t** block) override {
+    if (host().usable_size(aligned(old_size)) == host().usable_size(aligned(size)))
+      return arrow::Status::OK();
     uint8_t* const old = *block;
     ARROW_RETURN_NOT_OK(Allocate(size, alignment, block));
     std::memcpy(*block, old, std::min(old_size, size));

@@ -196,7 +196,8 @@ struct Group final : ParquetGroup {
     const std::shared_ptr<arrow::RecordBatch> batch =
         checked(arrow::ImportRecordBatch(&rows.array, &rows.type));
     parquet::WriterProperties::Builder pages;
-    pages.memory_pool(pool());
+    constexpr int64_t kValuesAtOnce = 4096;
+    pages.memory_pool(pool())->write_batch_size(kValuesAtOnce);
     pages.compression(parquet::Compression::SNAPPY)->dictionary_pagesize_limit(kLargestDictionary);
     pages.disable_write_page_index()->set_size_statistics_level(parquet::SizeStatisticsLevel::None);
     writer = checked(parquet::arrow::FileWriter::Open(*batch->schema(), pool(), stream, pages.build()));
