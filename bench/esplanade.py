@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from bench.data import Data
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("SPL", ROOT / "build/release/bin/spl")).resolve()
+PACKAGE_FOLDER = PROGRAM.parent.parent / "python"
+sys.path.append(str(PACKAGE_FOLDER))
 
 Profile = dict[str, dict[str, float]]  # By cell, then by column of --profile.
 

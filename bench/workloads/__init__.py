@@ -11,6 +11,7 @@ from bench.workloads import (
     load,
     loops,
     offload,
+    python,
     q1,
     revenue,
     spill,
@@ -41,4 +42,5 @@ WORKLOADS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     "spill": spill.measure,
     "offload": offload.measure,
     "files": files.measure,
+    "python": python.measure,
 }

@@ -17,7 +17,7 @@ class GridMagics(Magics):
     @argument("-o", "--out", help="A variable to keep the result in.")
     @cell_magic
     def spl(self, line: str, cell: str) -> Any:
-        """Runs the cell as a grid. The Tab key types blanks, so four at the start of a line stand for a TAB."""
+        """Runs the cell as a grid. Four blanks at the start of a line stand for a TAB."""
         assert self.shell is not None
         options = parse_argstring(self.spl, line)
         names = options.names

@@ -1,6 +1,7 @@
 #include "expr/binder.h"
 
 #include <charconv>
+#include <ranges>
 #include <unordered_map>
 
 #include "base/stack.h"
@@ -225,9 +226,25 @@ class Binder {
     return index(std::move(parts));
   }
 
+  // Whether an aggregate among these arguments, such as `top` or a bare `max()`, may give whole members.
+  bool may_keep_members(const Expression& syntax) const {
+    const auto keeps = [&](const ExpressionPtr& inner) { return inner && may_keep_members(*inner); };
+    if (syntax.kind == Kind::Call) {
+      const std::span<const Function> functions = context_.library.find(syntax.text);
+      if (std::ranges::any_of(functions, [](const Function& f) { return f.takes("aggregate"); }) &&
+          (!has_one_argument(syntax) || Call::receiver_use(functions, Use::Whole) != Use::Fields))
+        return true;
+    }
+    return std::ranges::any_of(syntax.operands, keeps) ||
+           std::ranges::any_of(syntax.arguments | std::views::join | std::views::join, keeps);
+  }
+
   NodeRef method(NodeParts parts) {
     const std::span<const Function> functions = context_.library.find(Call::name_in(parts.syntax));
-    parts.operands.push_back(bind(*parts.syntax.operands[0], Call::receiver_use(functions, parts.use)));
+    const bool only_aggregates =
+        parts.syntax.text == "groups" && !parts.syntax.arguments.empty() && !may_keep_members(parts.syntax);
+    parts.operands.push_back(bind(*parts.syntax.operands[0],
+                                  only_aggregates ? Use::Fields : Call::receiver_use(functions, parts.use)));
     if (functions.empty() && !parts.syntax.has_at && has_one_argument(parts.syntax) &&
         !context_.library.is_missing(parts.syntax.text)) {
       // r.F(i): a member of the sequence in a field.

@@ -173,3 +173,10 @@ def test_a_notebook_runs_a_grid():
 def test_the_package_brings_the_command():
     child = python("from esplanade.__main__ import spl; sys.argv[1:] = ['-e', '1+1']; spl()")
     assert child.communicate()[0] == "2\n"
+
+
+def test_the_example_in_the_docs_runs(engine):
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    names = {}
+    exec(page.split("```python\n")[1].split("```")[0], names)
+    assert names["totals"].height == 2
