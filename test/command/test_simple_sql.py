@@ -203,3 +203,10 @@ def test_a_query_that_was_copied_from_a_page(spl):
     query = "select n, 'a b' as\u3000s from a.csv where n > 1 order by n".replace(" ", "\u00a0")
     rows = spl("--format=json", "-", query, script="#query=\n=connect().query(query)")
     assert json.loads(rows) == [{"n": 2, "s": "a\u00a0b"}]
+
+
+@pytest.mark.parametrize("values", ["'1', '2'", "select zip from a.csv"])
+def test_in_warns_if_text_meets_numbers(spl, values):
+    (spl.folder / "a.csv").write_text("n,zip\n1,01\n2,2\n")
+    done = spl.run("--format=json", "-", script=f"$select n from a.csv where n in ({values})")
+    assert done.stdout == "[]\n" and "text never equals an integer" in done.stderr

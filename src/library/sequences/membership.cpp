@@ -119,9 +119,21 @@ std::optional<Column> positions(const ArgumentColumns& columns) {
   return integers_of(rows);
 }
 
+// As == warns. A code that one file has as text and another as a number would silently match nothing.
+void warn_if_never_member(const Call& call, Frame& frame, const Sequence& sequence, Type wanted) {
+  if (call.has_warned() || sequence.size() == 0) return;
+  const Type held = sequence.members().type();
+  const Type other = held == Type::String ? wanted : wanted == Type::String ? held : Type::Null;
+  if (other < Type::Int || other > Type::DateTime) return;
+  call.warn(frame.workspace(), fmt::format("text never equals {}", describe(other)),
+            "Convert one side, with a function such as int, date or string.");
+}
+
 Value contains(const Arguments& arguments) {
   return Value(std::ranges::all_of(arguments.values.subspan(1), [&](const Value& wanted) {
-    return find_member(arguments[0].as_sequence(), wanted) != kNoRow;
+    if (find_member(arguments[0].as_sequence(), wanted) != kNoRow) return true;
+    warn_if_never_member(arguments.call, arguments.frame, arguments[0].as_sequence(), wanted.type());
+    return false;
   }));
 }
 
@@ -147,6 +159,9 @@ std::optional<Column> each_contains(const ArgumentColumns& columns) {
   const size_t size = columns[0].size();
   Mask found(size, 1);
   for (const Column& values : columns.values.subspan(1)) {
+    if (columns[0].is_constant())
+      warn_if_never_member(columns.call, columns.frame, columns[0].constant_value().as_sequence(),
+                           values.type());
     if (const Mask among = among_few(columns[0], values)) {
       kernels::mask_and(found.data(), among.data(), size, found.data());
       continue;
