@@ -50,7 +50,11 @@ function(add_layer name)
     target_link_libraries(${name} INTERFACE ${ARGN})
     return()
   endif()
+  if(SKBUILD AND DEFINED ENV{ESPLANADE_OBJECTS})  # `make wheel` names a build folder that is up to date.
+    list(TRANSFORM sources REPLACE "^.*/(src/${name}/.*)" "$ENV{ESPLANADE_OBJECTS}/CMakeFiles/${name}.dir/\\1.o")
+  endif()
   add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(${name} PUBLIC src)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
@@ -149,6 +153,15 @@ if(SKBUILD OR Python_EXECUTABLE)
 endif()
 
 if(NOT SKBUILD)
-  enable_testing()
+  # Of the libraries that the binaries hold, where the system keeps them as Debian does.
+set(held boost-dev cli11-dev expat1-dev fast-float-dev fmt-dev hwy-dev isal-dev md-dev pcre2-dev pugixml-dev zstd-dev)
+list(TRANSFORM held REPLACE ".+" "/usr/share/doc/lib\\0/copyright")
+file(GLOB THIRD_PARTY_LICENCES ${held})
+if(NOT SKBUILD)  # The wheel needs neither.
+  add_subdirectory(java)
+  add_subdirectory(packaging)
+endif()
+
+enable_testing()
   add_subdirectory(test)
 endif()

@@ -3,6 +3,8 @@
 # make test-integration  tests the database connectors against servers that it starts and stops
 # make test-python  builds the Python package in build/release/python, and tests it
 # make wheel    builds the Python wheel in dist/
+# make jar      builds the JDBC driver in build/java; make test-java tests it
+# make dist     builds the .deb, the jar and the wheel in dist/; make test-install tries them
 # make demo     loads a little TPC-H data and runs Q1
 # make bench    measures us beside other engines; BENCH='--help' lists the options
 # make stress   runs the tests of crashes and random changes at length, with 1,000 killed writers
@@ -22,7 +24,7 @@ export SPL := $(abspath $(BUILD)/bin/spl)
 export CCACHE_SLOPPINESS := pch_defines,time_macros
 # Only for a new build folder: an existing one keeps its setting, and so its objects.
 COLD_OPTIONS = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DPRECOMPILE_HEADERS=ON)
-CPP_FILES = $(shell find src python test -name '*.cpp' -o -name '*.h')
+CPP_FILES = $(shell find src java python test -name '*.cpp' -o -name '*.h')
 
 .PHONY: python test-python wheel stress fuzz all configure test test-integration demo bench lint format reference
 
@@ -58,10 +60,43 @@ test-python: python
 # auditwheel adds the system's libraries that it needs, so that it installs with nothing but pip.
 wheel:
 	@scripts/setup.sh build python wheel
-	CMAKE_CXX_COMPILER_LAUNCHER=ccache $(VENV)/bin/python -m build --wheel --no-isolation --outdir build/wheel/plain
+	@$(MAKE) --no-print-directory all PRESET=release
+	ESPLANADE_OBJECTS=$(abspath build/release) $(VENV)/bin/python -m build --wheel --no-isolation --outdir build/wheel/plain
 	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --exclude 'libarrow*' --exclude 'libparquet*' \
 	  --wheel-dir dist build/wheel/plain/*.whl
 	rm -r build/wheel/plain
+
+# The JVM cannot load a sanitizer's build, so these take the release build.
+MAVEN := mvn --batch-mode --quiet --file java/pom.xml -Dstyle.color=never
+.PHONY: jar-contents jar test-java lint-java java-peers dist test-install
+
+jar-contents:
+	@scripts/setup.sh java
+	@$(MAKE) --no-print-directory configure PRESET=release
+	cmake --build build/release --parallel $(JOBS) --target jar_contents
+
+jar: jar-contents
+	$(MAVEN) package -Dmaven.test.skip
+
+test-java: jar-contents
+	$(MAVEN) test
+
+lint-java:
+	@scripts/setup.sh java
+	$(MAVEN) checkstyle:check
+
+java-peers:
+	$(MAVEN) dependency:copy -Dartifact=org.duckdb:duckdb_jdbc:2.0.0.1 -DoutputDirectory=../build/java/peers
+
+dist: jar wheel
+	@scripts/setup.sh dist
+	cpack --config build/release/CPackConfig.cmake -B dist
+	rm -r dist/_CPack_Packages
+	cp build/java/esplanade-jdbc-*.jar dist
+
+test-install: dist
+	@scripts/setup.sh test
+	$(VENV)/bin/pytest -rs test/install
 
 reference: all
 	$(SPL) help --markdown >docs/functions.md
@@ -88,7 +123,7 @@ fuzz:
 	cmake --build build/fuzz --parallel $(JOBS) --target $(FUZZ)
 
 # clang-tidy reads the asan build's commands, as that is the build that uses clang.
-lint:
+lint: lint-java
 	@scripts/setup.sh build clang test python bench lint
 	@echo clang-format && clang-format-19 --dry-run --Werror $(CPP_FILES)
 	$(VENV)/bin/python scripts/check_layers.py

@@ -50,6 +50,10 @@ void spl_error_free(spl_error* error);
 
 /* Engines */
 
+/* The arguments are borrowed. It stores a new value in `result`, or leaves NULL there for null. */
+typedef spl_error* (*spl_function)(void* context, const spl_value* const* arguments, size_t count,
+                                   spl_value** result);
+
 /* Zeros give the defaults. Callbacks may come on any thread, also side by side. */
 typedef struct spl_options {
   const char* config;      /* A spl.toml or raqsoftConfig.xml. By default, it is looked for as by `spl`. */
@@ -57,22 +61,20 @@ typedef struct spl_options {
   const char* temp_folder;
   size_t threads;          /* For each run. */
   size_t memory_limit;     /* In bytes. All the engines of a process share one limit. */
-  void* context;           /* Passed to these four. */
+  void* context;           /* Passed to these five. */
   void (*print)(void* context, const char* text, size_t size); /* output(). By default, standard output. */
   void (*warn)(void* context, const char* text, size_t size);  /* By default, standard error. */
   /* Asked for a script that is in none of the engine's folders. It writes the path of a file and returns
    * true, or returns false. */
   bool (*locate_script)(void* context, const char* name, char* path, size_t capacity);
   void (*release)(void* context); /* Called once, when nothing uses the engine or when opening fails. */
+  spl_function invoke;            /* As if registered with an empty name, but before the init script runs. */
 } spl_options;
 
 /* `options` may be NULL. The configuration's init script, if it names one, runs now. */
 spl_error* spl_engine_open(const spl_options* options, spl_engine** engine);
 void spl_engine_free(spl_engine* engine);
 
-/* The arguments are borrowed. It stores a new value in `result`, or leaves NULL there for null. */
-typedef spl_error* (*spl_function)(void* context, const spl_value* const* arguments, size_t count,
-                                   spl_value** result);
 /* Scripts then call it as invoke(name,arg,...). With an empty name, it takes the calls of every name that has
  * no function of its own, and gets that name before the arguments. `release` may be NULL. */
 spl_error* spl_engine_register(spl_engine* engine, const char* name, spl_function function, void* context,

@@ -31,6 +31,8 @@ for group in "$@"; do
     wheel) python+=(auditwheel==6.8.2 build==1.6.1 patchelf==0.19.3.0 scikit-build-core==1.2.1) ;;
     # MariaDB's core packages start no service.
     servers) system+=(mariadb-server-core mariadb-client-core postgresql odbc-postgresql openssl) ;;
+    java) command -v javac >/dev/null && command -v mvn >/dev/null || system+=(default-jdk-headless maven) ;;
+    dist) system+=(dpkg-dev file man-db) ;;
     mysql) wants_mysql=true ;;
     bench)
       python+=(matplotlib==3.11.2)

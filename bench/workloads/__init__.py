@@ -8,6 +8,7 @@ from bench.workloads import (
     files,
     h2o,
     in_memory,
+    jdbc,
     load,
     loops,
     offload,
@@ -43,4 +44,5 @@ WORKLOADS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     "offload": offload.measure,
     "files": files.measure,
     "python": python.measure,
+    "jdbc": jdbc.measure,
 }

@@ -53,6 +53,12 @@ Value call_host(spl_function function, void* context, std::span<const Value> val
   return result ? result->value_for(caller, FieldSet::all) : Value();
 }
 
+SharedFacilities::HostFunction host_function(spl_function function, Context context) {
+  return [function, context = std::move(context)](std::span<const Value> values, Workspace& caller) {
+    return call_host(function, context.get(), values, caller);
+  };
+}
+
 template <class Make>
 spl_error* preparing(spl_engine* engine, spl_script** script, Make make) {
   return guarded([&] {
@@ -76,6 +82,7 @@ spl_error* spl_engine_open(const spl_options* options, spl_engine** engine) {
       const bool is_found = locate != nullptr && locate(context.get(), name.c_str(), path.data(), PATH_MAX);
       return is_found ? std::optional<std::string>(path.data()) : std::nullopt;
     };
+    if (wanted.invoke != nullptr) facilities->register_function("", host_function(wanted.invoke, context));
     SessionOptions session = session_options(wanted, context);
     if (wanted.memory_limit > 0) memory::set_limit(wanted.memory_limit);
     place = new spl_engine{Engine::open(std::move(session), facilities)};
@@ -87,10 +94,8 @@ void spl_engine_free(spl_engine* engine) { delete engine; }
 spl_error* spl_engine_register(spl_engine* engine, const char* name, spl_function function, void* context,
                                void (*release)(void* context)) {
   return guarded([&] {
-    const auto call = [kept = owned(context, release), function = &given(function)](
-                          std::span<const Value> values, Workspace& caller) {
-      return call_host(function, kept.get(), values, caller);
-    };
+    const Context kept = owned(context, release);
+    const auto call = host_function(&given(function), kept);
     given(engine).engine->facilities().register_function(std::string(text_at(name)), call);
   });
 }

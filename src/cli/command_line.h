@@ -20,6 +20,7 @@ struct RunRequest {
   std::string cell;
   Format format = Format::Table;
   bool prints_result = true;
+  bool prints_each_result = false;  // Of `return a,b`, in place of their sequence.
   bool profile = false;
   size_t threads = 0;
   std::optional<size_t> memory_limit;

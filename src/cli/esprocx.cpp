@@ -9,6 +9,7 @@
 #include "cli/run_script.h"
 #include "cli/script_source.h"
 #include "data/value_text.h"
+#include "runtime/script.h"
 
 namespace spl::cli {
 namespace {
@@ -52,18 +53,11 @@ Grid grid_of_cell(std::string_view cell) {
   return Grid::parse(text + (cell.starts_with('$') ? "\n2\treturn A1" : ""));
 }
 
-// The name as it is, if there is no such script.
-std::string find_script(const std::string& name, const Configuration& configuration) {
-  std::vector<std::string> folders = {"", configuration.main_path};
-  std::ranges::copy(configuration.script_paths, std::back_inserter(folders));
-  for (const fs::path folder : folders) {
-    for (const char* ending : {"", ".spl", ".splx", ".dfx"}) {
-      std::error_code unknown;
-      const fs::path path = folder / (name + ending);
-      if (fs::exists(path, unknown) && !fs::is_directory(path, unknown)) return path;
-    }
-  }
-  return name;
+// The current folder comes first, wherever the main path is.
+std::string script_path(Workspace& workspace, const std::string& name) {
+  std::error_code unknown;
+  const std::string here = find_script(workspace, fs::absolute(name, unknown).string());
+  return fs::exists(here, unknown) && !fs::is_directory(here, unknown) ? here : find_script(workspace, name);
 }
 
 }  // namespace
@@ -94,8 +88,10 @@ Request parse_esprocx(int argc, const char* const* argv) {
 
 void run_esprocx(const EsprocxRequest& request, Console& console) {
   SessionOptions options = set_up_session({.script = request.script}, console);
+  const std::vector<std::string> init_scripts = options.configuration.init_scripts;
+  Session session(std::move(options));
   const bool is_file = !request.cell && request.script != "-";
-  const std::string path = is_file ? find_script(request.script, options.configuration) : request.script;
+  const std::string path = is_file ? script_path(session.workspace(), request.script) : request.script;
   const std::string name = request.cell ? "the command line" : script_name(path);
   const std::string source = request.cell ? *request.cell : read_script(path);
   Grid grid = in_script(name, [&] { return request.cell ? grid_of_cell(source) : Grid::parse(source); });
@@ -104,9 +100,12 @@ void run_esprocx(const EsprocxRequest& request, Console& console) {
   std::vector<ScriptArgument> arguments;
   for (const std::string& word : request.values) arguments.push_back({.value = parse_constant(word)});
 
-  Session session(std::move(options));
   const InterruptScope interrupts(session.cancel_token());
-  run_grid({.format = Format::Tsv, .prints_result = request.prints_result}, session, std::move(grid), name,
+  for (const std::string& script : init_scripts) {
+    const std::string file = find_script(session.workspace(), script);
+    run_grid({.prints_result = false}, session, parse_script(read_script(file), file), file, {}, console);
+  }
+  run_grid({.format = Format::Tsv, .prints_result = request.prints_result, .prints_each_result = true}, session, std::move(grid), name,
            arguments, console);
 }
 

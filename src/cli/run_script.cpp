@@ -67,10 +67,12 @@ void run_script(const RunRequest& request, Console& console) {
 }
 
 void print_result(const RunRequest& request, Session& session, const Value& result, Console& console) {
-  write_result(session, result,
-               {.format = request.format,
-                .terminal = console.out_is_terminal(),
-                .write = [&](std::string_view text) { console.out(text); }});
+  const Destination destination{.format = request.format,
+                                .terminal = console.out_is_terminal(),
+                                .write = [&](std::string_view text) { console.out(text); }};
+  if (!request.prints_each_result || !session.gave_several()) return write_result(session, result, destination);
+  const Sequence& results = result.as_sequence();
+  for (size_t i = 0; i < results.size(); ++i) write_result(session, results.get(i), destination);
 }
 
 void run_grid(const RunRequest& request, Session& session, Grid grid, const std::string& name,

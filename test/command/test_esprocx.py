@@ -56,6 +56,16 @@ def test_a_script_is_found_in_the_configured_paths(esprocx, tmp_path):
     assert esprocx("-r", "nightly") == "42\n"
 
 
+def test_several_results_are_printed_in_turn(esprocx):
+    assert esprocx("-r", "-c", grid='return 2.new(~:id).cursor(),"done"') == "id\n1\n2\ndone\n"
+
+
+def test_the_init_script_runs_first(esprocx, tmp_path):
+    (tmp_path / "init.spl").write_text(">env(rate,7)\n")
+    (tmp_path / "spl.toml").write_text('init_scripts = ["init"]\n')
+    assert esprocx("-r", "=rate*6") == "42\n"
+
+
 def test_failures_have_their_status(esprocx):
     assert "cell A1" in esprocx("-c", grid="=nothing()\n", status=1)
     assert "cannot read the script absent.splx" in esprocx("absent.splx", status=2)
