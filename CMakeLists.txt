@@ -69,7 +69,8 @@ add_layer(expr data syntax)
 add_layer(exec expr storage connectors)
 add_layer(library exec ${PCRE2_LIBRARY} ${EXPAT_LIBRARY} ${MD_LIBRARY})
 add_layer(runtime library)
-add_layer(cli runtime CLI11::CLI11)
+add_layer(studio runtime)
+add_layer(cli studio CLI11::CLI11)
 add_layer(api runtime)
 
 target_include_directories(base SYSTEM PRIVATE ${BOOST_INCLUDE})
@@ -95,7 +96,7 @@ option(PRECOMPILE_HEADERS "Parse the common headers once" OFF)
 if(PRECOMPILE_HEADERS)
   precompile(standard_headers LAYERS base kernels syntax)
   precompile(data_headers LAYERS data storage connectors HEADERS <data/store.h>)
-  precompile(expr_headers LAYERS expr exec library runtime cli
+  precompile(expr_headers LAYERS expr exec library runtime studio cli
              HEADERS <deque> <data/column_blend.h> <data/stream.h> <expr/adapters.h>)
 endif()
 
@@ -108,7 +109,8 @@ set_source_files_properties(src/expr/access_nodes.cpp src/expr/literal_nodes.cpp
   src/runtime/interpreter.cpp src/runtime/number_code.cpp src/runtime/rounds.cpp src/runtime/script.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize$<SEMICOLON>-finline-limit=200>
   SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(src/runtime/settings_file.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/runtime/settings_file.cpp src/studio/json.cpp PROPERTIES
+  COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 # CLI11 is slow to optimise, and runs once. Not -O0: the whole program may get this file's copies of the
 # standard library's templates.
 set_source_files_properties(src/cli/command_line.cpp PROPERTIES
@@ -146,6 +148,22 @@ if(ARROW_FOLDER)
   add_dependencies(esplanade esplanade_parquet)
 else()
   message(WARNING "Building without Parquet. To have it, run scripts/setup.sh build.")
+endif()
+
+# The workbench's HTTP server is a module too. `make studio` builds its page, which needs Node.js.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HTTPLIB IMPORTED_TARGET cpp-httplib)
+if(HTTPLIB_FOUND)
+  add_library(esplanade_http MODULE src/studio/module/http_server.cpp)
+  target_include_directories(esplanade_http PRIVATE src)
+  target_compile_options(esplanade_http PRIVATE -O0 -fno-sanitize=all)
+  target_link_libraries(esplanade_http PRIVATE PkgConfig::HTTPLIB Threads::Threads)
+  set_target_properties(esplanade_http PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+  add_dependencies(spl esplanade_http)
+  install(TARGETS esplanade_http LIBRARY DESTINATION lib)
+  install(DIRECTORY ${CMAKE_BINARY_DIR}/share/esplanade/studio DESTINATION share/esplanade OPTIONAL)
+else()
+  message(WARNING "Building without the workbench's server. To have it, run scripts/setup.sh build.")
 endif()
 
 if(SKBUILD OR Python_EXECUTABLE)

@@ -5,6 +5,7 @@
 # make wheel    builds the Python wheel in dist/
 # make jar      builds the JDBC driver in build/java; make test-java tests it
 # make dist     builds the .deb, the jar and the wheel in dist/; make test-install tries them
+# make studio   builds the workbench too, which needs Node.js; make test-studio tests it in Chromium
 # make demo     loads a little TPC-H data and runs Q1
 # make bench    measures us beside other engines; BENCH='--help' lists the options
 # make stress   runs the tests of crashes and random changes at length, with 1,000 killed writers
@@ -88,7 +89,7 @@ lint-java:
 java-peers:
 	$(MAVEN) dependency:copy -Dartifact=org.duckdb:duckdb_jdbc:2.0.0.1 -DoutputDirectory=../build/java/peers
 
-dist: jar wheel
+dist: studio-page jar wheel
 	@scripts/setup.sh dist
 	cpack --config build/release/CPackConfig.cmake -B dist
 	rm -r dist/_CPack_Packages
@@ -98,6 +99,26 @@ test-install: dist
 	@scripts/setup.sh test
 	$(VENV)/bin/pytest -rs test/install
 
+.PHONY: studio studio-page studio-packages test-studio lint-studio
+NPM = PATH="$(abspath build/node/bin):$$PATH" npm --prefix studio
+
+studio: all studio-page
+
+studio-packages:
+	@scripts/setup.sh node
+	@[ studio/node_modules/.package-lock.json -nt studio/package-lock.json ] || $(NPM) ci --ignore-scripts
+
+studio-page: studio-packages
+	STUDIO_OUT=$(abspath $(BUILD))/share/esplanade/studio $(NPM) run --silent build
+
+test-studio: configure studio-page
+	@scripts/setup.sh browser
+	cmake --build $(BUILD) --parallel $(JOBS) --target spl
+	$(NPM) run --silent test
+
+lint-studio: studio-packages
+	$(NPM) run --silent lint
+
 reference: all
 	$(SPL) help --markdown >docs/functions.md
 
@@ -105,8 +126,8 @@ demo: all
 	@scripts/setup.sh test
 	@scripts/demo.sh
 
-bench: all python
-	@scripts/setup.sh test bench servers
+bench: all python studio-page
+	@scripts/setup.sh test bench servers browser
 	$(VENV)/bin/python -m bench $(BENCH)
 
 stress: configure

@@ -27,6 +27,9 @@ if(SKBUILD)
   install(TARGETS spl esplanade esplanade_parquet
           RUNTIME DESTINATION esplanade/bin COMPONENT python
           LIBRARY DESTINATION esplanade/lib COMPONENT python NAMELINK_SKIP)
+  if(TARGET esplanade_http)
+    install(TARGETS esplanade_http LIBRARY DESTINATION esplanade/lib COMPONENT python)
+  endif()
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/build/release/share/esplanade DESTINATION esplanade/share
           COMPONENT python OPTIONAL)
 endif()

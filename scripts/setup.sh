@@ -9,13 +9,14 @@ system=()
 python=()
 optional=()
 wants_mysql=false
+wants_node=false
 for group in "$@"; do
   case $group in
     build)
       system+=(g++ make cmake ninja-build ccache mold pkg-config libboost-dev libcli11-dev libedit-dev
         libfast-float-dev libfmt-dev libgtest-dev libhwy-dev libisal-dev liblz4-dev libpcre2-dev
         libexpat1-dev libmd-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
-        libcurl4-openssl-dev libicu-dev libuchardet-dev libpugixml-dev libzip-dev
+        libcurl4-openssl-dev libicu-dev libuchardet-dev libpugixml-dev libzip-dev libcpp-httplib-dev
         libmariadb-dev libpq-dev libsqlite3-dev unixodbc-dev)
       python+=(pyarrow==27.0.0)  # For its Arrow C++, which Debian lacks.
       ;;
@@ -34,6 +35,8 @@ for group in "$@"; do
     java) command -v javac >/dev/null && command -v mvn >/dev/null || system+=(default-jdk-headless maven) ;;
     dist) system+=(dpkg-dev file man-db) ;;
     mysql) wants_mysql=true ;;
+    node) wants_node=true ;;
+    browser) command -v "${CHROMIUM:-chromium}" >/dev/null || system+=(chromium) ;;
     bench)
       python+=(matplotlib==3.11.2)
       optional+=(tableauhyperapi==0.0.26963)
@@ -94,8 +97,21 @@ install_mysql() {
   micromamba create --yes --quiet --prefix "$(realpath -m "$prefix")" --channel conda-forge 'mysql-server=8.*'
 }
 
+# Debian 12's Node.js is too old for Vite, so one that is missing comes from conda-forge.
+install_node() {
+  local is_recent='const [a, b] = process.versions.node.split(".").map(Number); process.exit(+(a * 100 + b < 2019))'
+  ! PATH="$PWD/build/node/bin:$PATH" node -e "$is_recent" 2>/dev/null || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "The workbench's page needs Node.js 20.19 or later, with npm. Install that, or micromamba." >&2
+    exit 1
+  fi
+  echo "Installing into build/node: Node.js 22"
+  micromamba create --yes --quiet --prefix "$PWD/build/node" --channel conda-forge 'nodejs=22.*'
+}
+
 ((${#python[@]} + ${#optional[@]} == 0)) || system+=(python3-venv)
 install_system "${system[@]}"
 install_python "${python[@]}"
 ! $wants_mysql || install_mysql
+! $wants_node || install_node
 install_python "${optional[@]}" || echo "Going on without ${optional[*]}, which does not install here."

@@ -18,6 +18,7 @@ from bench.workloads import (
     spill,
     startup,
     streak,
+    studio,
     topn,
     tpch,
     tpch_load,
@@ -27,6 +28,7 @@ from bench.workloads import (
 
 WORKLOADS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     "startup": startup.measure,
+    "studio": studio.measure,
     "load": load.measure,
     "q1": q1.measure,
     "streak": streak.measure,

@@ -34,7 +34,8 @@ constexpr const char* kUsage = R"(spl [OPTIONS] SCRIPT [VALUE | name=value]...
        spl convert IN OUT        Copy a table to another format, or a .splx to .spl
        spl etl ACTION ...        Copy a database's tables to files
        spl fmt [OPTIONS] SCRIPT  Show the grid, or change its rows and columns
-       spl inspect FILE          Show or verify a btx or ctx file)";
+       spl inspect FILE          Show or verify a btx or ctx file
+       spl studio [FOLDER]       Edit, run and debug scripts in the browser)";
 
 class HelpLayout final : public CLI::Formatter {
  public:
@@ -79,8 +80,7 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Choice& target,
   return app.add_option_function<std::string>(name, choose, help);
 }
 
-void add_session_options(CLI::App& app, RunRequest& request) {
-  using kernels::InstructionSet;
+void add_output_options(CLI::App& app, RunRequest& request) {
   add_choice(app, "--format", request.format,
              {{"table", Format::Table},
               {"csv", Format::Csv},
@@ -91,6 +91,10 @@ void add_session_options(CLI::App& app, RunRequest& request) {
              "table (the default), csv, tsv, json, jsonl or markdown")
       ->option_text("FORMAT");
   app.add_flag("--profile", request.profile, "Give each cell's time, rows, bytes read and blocks skipped");
+}
+
+void add_session_options(CLI::App& app, RunRequest& request) {
+  using kernels::InstructionSet;
   app.add_option("--threads", request.threads, "Default: the cores that the process may use")
       ->option_text("N")
       ->check(CLI::Range(1, kMostThreads));
@@ -123,6 +127,7 @@ void add_run_options(CLI::App& app, RunRequest& request) {
       ->excludes(script);
   app.add_option("--cell", request.cell, "Print this cell, such as A5, in place of the result")
       ->option_text("CELL");
+  add_output_options(app, request);
   add_session_options(app, request);
 }
 
@@ -267,6 +272,7 @@ Request parse_etl(int argc, const char* const* argv) {
   app.add_option("SOURCE_OR_JOB", request.subject)->required()->group("");
   app.add_option("TABLE", request.tables)->group("");
   app.add_flag("--full", request.reloads, "Copy every row, whatever the watermarks say");
+  add_output_options(app, request.run);
   add_session_options(app, request.run);
   if (auto print = parse(app, kEtlUsage, argc, argv)) return *print;
   if (request.reloads && request.action != Action::Run) throw UsageError("--full goes with run");
@@ -288,6 +294,24 @@ Request parse_inspect(int argc, const char* const* argv) {
   return request;
 }
 
+Request parse_studio(int argc, const char* const* argv) {
+  constexpr int kHighestPort = 65'535;
+  CLI::App app("Serves the workbench on this machine, and opens it in the browser.", "spl studio");
+  StudioRequest request;
+  app.add_option("FOLDER", request.folder, "The scripts and data to show. Default: the current folder")
+      ->option_text(" ")
+      ->check(CLI::ExistingDirectory);
+  app.add_flag("--no-browser", request.has_no_browser, "Only print the address");
+  app.add_option_function<int>(
+         "--port", [&](int port) { request.port = port; },
+         "0 for any. Default: 8642, or any if that is taken")
+      ->option_text("N")
+      ->check(CLI::Range(0, kHighestPort));
+  add_session_options(app, request.run);
+  if (auto print = parse(app, "spl studio [OPTIONS] [FOLDER]", argc, argv)) return *print;
+  return request;
+}
+
 }  // namespace
 
 Request parse_command_line(int argc, const char* const* argv) {
@@ -299,6 +323,7 @@ Request parse_command_line(int argc, const char* const* argv) {
   if (tool == "etl") return parse_etl(argc - 1, argv + 1);
   if (tool == "fmt") return parse_format(argc - 1, argv + 1);
   if (tool == "inspect") return parse_inspect(argc - 1, argv + 1);
+  if (tool == "studio") return parse_studio(argc - 1, argv + 1);
   return parse_run(argc, argv);
 }
 

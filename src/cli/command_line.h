@@ -74,13 +74,20 @@ struct InspectRequest {
   std::string salvage_to;
 };
 
+struct StudioRequest {
+  std::string folder = ".";
+  std::optional<int> port;
+  bool has_no_browser = false;
+  RunRequest run;  // For its sessions.
+};
+
 // Help, and --version.
 struct PrintRequest {
   std::string text;
 };
 
 using Request = std::variant<RunRequest, EsprocxRequest, ConvertRequest, CheckRequest, FormatRequest,
-                             EtlRequest, InspectRequest, PrintRequest>;
+                             EtlRequest, InspectRequest, StudioRequest, PrintRequest>;
 
 // Throws a UsageError for a wrong call.
 Request parse_command_line(int argc, const char* const* argv);

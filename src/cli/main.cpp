@@ -2,8 +2,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "base/deep_stack.h"
 #include "cli/convert.h"
-#include "cli/deep_stack.h"
 #include "cli/esprocx.h"
 #include "cli/etl_command.h"
 #include "cli/inspect.h"
@@ -11,6 +11,7 @@
 #include "cli/repl.h"
 #include "cli/run_script.h"
 #include "cli/script_tools.h"
+#include "cli/studio_command.h"
 
 namespace spl::cli {
 namespace {
@@ -53,6 +54,11 @@ bool serve(const EtlRequest& request, Console& console) {
 }
 
 bool serve(const InspectRequest& request, Console& console) { return inspect(request, console); }
+
+bool serve(const StudioRequest& request, Console& console) {
+  run_studio(request, console);
+  return true;
+}
 
 int report(const Error& error, int status, Console& console) {
   const bool has_place = !error.script.empty() || !error.cell.empty();

@@ -47,9 +47,7 @@ std::string list_of(const Texts& texts) {
 }
 
 std::string text_of(const EtlTable& table) {
-  const bool is_bare =
-      std::ranges::all_of(table.name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-  std::string text = fmt::format("\n[tables.{}]\n", is_bare ? table.name : toml_string(table.name));
+  std::string text = fmt::format("\n[tables.{}]\n", toml_key(table.name));
   const auto add = [&](bool is_set, std::string_view key, const std::string& value) {
     if (is_set) text += fmt::format("{} = {}\n", key, value);
   };

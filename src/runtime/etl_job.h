@@ -30,4 +30,7 @@ struct EtlJob {
   std::vector<EtlTable> tables;
 };
 
+// The job's text, with the comments that `original` has on the settings that are still there.
+std::string rewritten_job(std::string_view original, const EtlJob& job);
+
 }  // namespace spl

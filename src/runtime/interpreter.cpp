@@ -116,6 +116,8 @@ inline void Interpreter::step(bool ends_block) {
 }
 
 [[gnu::noinline]] void Interpreter::profiled_step(bool ends_block) {
+  if (monitor_->around_step)
+    return monitor_->around_step(environment_, current_, ends_block, [&] { step(ends_block); });
   const ProfiledRun run(monitor_->profile[current_], frame_.services().counters, environment_.cell(current_));
   step(ends_block);
 }

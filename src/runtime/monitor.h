@@ -9,6 +9,8 @@
 
 namespace spl {
 
+class Environment;
+
 struct Monitor final : Workspace::State {
   static constexpr uint32_t kNoCell = UINT32_MAX;
 
@@ -17,6 +19,9 @@ struct Monitor final : Workspace::State {
   std::atomic<uint32_t> cell = kNoCell;
   bool profiles = false;
   std::map<size_t, CellProfile> profile;
+  // With `profiles`, a debugger's way to take each step itself, in place of the profile.
+  std::function<void(Environment&, size_t cell, bool ends_block, const std::function<void()>& step)>
+      around_step;
 };
 
 // Adds what happens during its life to a cell's profile.

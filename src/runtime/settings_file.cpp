@@ -111,4 +111,9 @@ std::string toml_string(std::string_view text) {
   return quoted + "\"";
 }
 
+std::string toml_key(std::string_view name) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::ranges::all_of(name, is_plain) ? std::string(name) : toml_string(name);
+}
+
 }  // namespace spl

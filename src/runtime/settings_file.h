@@ -47,5 +47,7 @@ std::string read_settings_text(FileSystem& files, const std::string& path);
 
 // As a basic string of TOML.
 std::string toml_string(std::string_view text);
+// Bare if it can be.
+std::string toml_key(std::string_view name);
 
 }  // namespace spl

@@ -1,10 +1,10 @@
-#include "cli/deep_stack.h"
+#include "base/deep_stack.h"
 
 #include <pthread.h>
 
 #include <future>
 
-namespace spl::cli {
+namespace spl {
 namespace {
 
 constexpr size_t stack_size() {
@@ -37,4 +37,4 @@ void run_on_deep_stack(const std::function<void()>& work) {
   task.get_future().get();
 }
 
-}  // namespace spl::cli
+}  // namespace spl

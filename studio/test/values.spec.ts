@@ -1,0 +1,126 @@
+// Looking at values and files.
+import { expect } from "@playwright/test";
+import { test } from "./studio";
+
+const ORDERS = "id,city,fee\n1,Oslo,5\n2,Rome,7\n3,Oslo,9\n";
+
+test("ten million rows scroll by wheel, bar and key", async ({ user, page }) => {
+  await user.begin({ "a.spl": "=10000000.new(~:id,~%7:rest)\n" });
+  await user.press("F9");
+  await expect(user.value).toContainText("10,000,000 rows");
+  await page.getByLabel("Go to row").fill("7,654,321");
+  await user.press("Enter");
+  await expect(user.row(7_654_321)).toHaveText(["7654321", `${7_654_321 % 7}`]);
+  // Ten rows' worth of the wheel goes ten rows, and not the hundreds that the bar would.
+  const table = user.value.locator(".value-table");
+  await table.hover();
+  await page.mouse.wheel(0, 260);
+  await expect(user.value.getByRole("rowheader").first()).toHaveText("7,654,331");
+  await table.press("End");
+  await expect(user.row(10_000_000)).toHaveText(["10000000", "3"]);
+  await expect(user.row(10_000_000).first()).toBeInViewport({ ratio: 0.9 });
+  await table.evaluate((element) => (element.scrollTop = element.scrollHeight / 2));
+  await expect(user.value.getByRole("rowheader").first()).toHaveText(/^(4,99|5,00)\d,\d{3}$/);
+  await table.press("Home");
+  await expect(user.row(1)).toHaveText(["1", "1"]);
+});
+
+test("groups and referenced records open, even in a circle", async ({ user }) => {
+  await user.begin({
+    "a.spl":
+      '=[{id:1,name:"Ann",boss:1},{id:2,name:"Bo",boss:1}].keys(id)\n>A1.switch(boss,A1)\n=A1.group(boss)\n',
+  });
+  await user.press("F9");
+  await user.row(1).getByRole("button", { name: "2 rows" }).click();
+  await expect(user.row(2)).toHaveText(["2", "Bo", /name: Ann/]);
+  await user.row(2).getByRole("button").click();
+  await expect(user.row(2)).toHaveText(["name", "Ann"]);
+  await user.row(3).getByRole("button").click();
+  await expect(user.value.getByRole("navigation").getByRole("button")).toHaveText([
+    "A3",
+    "1",
+    "2 · boss",
+    "boss",
+  ]);
+  await user.value.getByRole("button", { name: "A3" }).click();
+  await expect(user.row(1)).toHaveText(["2 rows"]);
+});
+
+test("peeking leaves a cursor's rows in it", async ({ user }) => {
+  await user.begin({ "a.spl": "=to(20000).cursor().new(~:n)\n=A1.select(n%2==1).total(sum(n))\n" });
+  await user.press("Control+Enter");
+  await user.button("Peek at its rows").click();
+  await expect(user.value).toContainText("The next 1,000 rows");
+  await user.button("More").click();
+  await expect(user.value).toContainText("The next 10,000 rows");
+  await user.click("A2");
+  await user.press("Control+Enter");
+  await expect(user.value.locator("pre")).toHaveText("100000000");
+  await user.click("A1");
+  await expect(user.value).toContainText("This cursor was used up by cell A2");
+});
+
+test("a table is drawn as bars, a line and points", async ({ user }) => {
+  await user.begin({ "a.spl": "=20.new(~:x,~*~:y)\n" });
+  await user.press("F9");
+  await user.button("Chart").click();
+  const drawings = new Set<string>();
+  for (const kind of ["Bar", "Line", "Scatter"]) {
+    await user.button(kind).click();
+    const canvas = user.value.getByRole("img", { name: `${kind.toLowerCase()} chart of y by x` });
+    const draw = () => canvas.evaluate((element: HTMLCanvasElement) => element.toDataURL());
+    await expect
+      .poll(async () => ((text) => text.length > 10_000 && !drawings.has(text))(await draw()))
+      .toBe(true);
+    drawings.add(await draw());
+  }
+});
+
+test("a table is exported in each format, and over a file only on request", async ({
+  user,
+  page,
+  studio,
+}) => {
+  await user.begin({ "a.spl": '=T("orders.csv").select(fee>5)\n', "orders.csv": ORDERS });
+  await user.press("F9");
+  const exportAs = async (name: string, format: string) => {
+    await user.value.getByRole("button", { name: "Export" }).click();
+    await page.getByLabel("Format").selectOption(format);
+    await user.saveAs(name);
+  };
+  for (const format of ["csv", "xlsx", "parquet"]) {
+    await exportAs("out", format);
+    await expect(page.getByText(`Wrote out.${format}`)).toBeVisible();
+    expect(studio.spl(["--format", "csv", "-e", `T("out.${format}")`])).toMatch(
+      /^id,city,fee\s+2,Rome,7\s+3,Oslo,9\s+$/,
+    );
+  }
+  await exportAs("orders", "csv");
+  await expect(page.getByRole("dialog")).toContainText("orders.csv exists already");
+  await user.press("Escape");
+  expect(studio.read("orders.csv")).toBe(ORDERS);
+});
+
+test("files have previews, and a ctx shows its keys, attached tables and sizes", async ({
+  user,
+  page,
+  studio,
+}) => {
+  studio.spl(
+    ["-"],
+    '=file("t.ctx").create(#k,label)\n=A1.attach(item,#n)\n>A1.append([{k:1,label:"one"}]),A2.append([{k:1,n:7},{k:1,n:8}])',
+  );
+  await user.begin({ "orders.csv": ORDERS, "notes.md": "# Notes", "old/broken.parquet": "no table" });
+  await expect(user.row(2)).toHaveText(["2", "Rome", "7"]);
+  await user.open("notes.md");
+  await expect(user.value.locator("pre")).toHaveText("# Notes");
+  await user.button("old").click();
+  await user.open("broken.parquet");
+  await expect(user.value.locator(".note")).toContainText("broken.parquet");
+  await user.open("t.ctx");
+  await expect(user.row(1)).toHaveText(["1", "one"]);
+  const storage = page.getByRole("complementary", { name: "Storage" });
+  await expect(storage).toContainText(/Main table1 rowKey: k.*label\s*\d+ B.*itemattached2 rows/);
+  await storage.getByRole("button", { name: /item/ }).click();
+  await expect(user.row(2)).toHaveText(["1", "8"]);
+});
