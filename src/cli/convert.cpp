@@ -11,9 +11,12 @@
 #include "data/text_scanner.h"
 #include "exec/cursor.h"
 #include "syntax/binary_script.h"
+#include "syntax/literal.h"
 
 namespace spl::cli {
 namespace {
+
+using syntax::literal;
 
 bool has_extension(const std::string& path, std::string_view extension) {
   return equal_ignoring_case(std::filesystem::path(path).extension().native(), extension);
@@ -28,16 +31,6 @@ void convert_script(const ConvertRequest& request) {
   const std::shared_ptr<File> file = local_file_system().stage(request.output);
   file->write(0, std::as_bytes(std::span(text)));
   file->publish(File::IfExists::Replace);
-}
-
-// As SPL spells a text, in double quotes, or a name, in single ones.
-std::string literal(std::string_view text, char quote = '"') {
-  std::string result(1, quote);
-  for (const char c : text) {
-    if (c == quote || c == '\\') result += '\\';
-    result += c;
-  }
-  return result + quote;
 }
 
 std::string reading(const ConvertRequest& request) {

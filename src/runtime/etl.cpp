@@ -7,23 +7,14 @@
 #include "connectors/database/catalog.h"
 #include "data/sequence.h"
 #include "expr/field_list.h"
+#include "syntax/literal.h"
 #include "syntax/script_layout.h"
 
 namespace spl {
 namespace {
 
 using database::TableDescription;
-
-// A literal of SPL, or with single quotes a name.
-std::string literal(std::string_view text, char mark = '"') {
-  std::string quoted(1, mark);
-  for (const char c : text) {
-    const size_t control = std::string_view("\n\r\t").find(c);
-    if (control != std::string_view::npos || c == mark || c == '\\') quoted += '\\';
-    quoted += control != std::string_view::npos ? "nrt"[control] : c;
-  }
-  return quoted + mark;
-}
+using syntax::literal;
 
 // A1 is the connection, A2 the folder and A3 the report.
 class ScriptWriter {

@@ -5,6 +5,7 @@
 #include "studio/page_script.h"
 #include "studio/runner.h"
 #include "studio/workbench.h"
+#include "syntax/literal.h"
 
 namespace spl::studio {
 namespace {
@@ -80,11 +81,11 @@ Json open_table(Workbench& workbench, const Json& request) {
   if (may_hold_passwords(path, *workbench.folder.read(name, kMostShown))) fail("{} may hold passwords", name);
   const std::string& attached = request["attached"].text();
   const std::shared_ptr<Runner> runner = workbench.runner(request);
-  runner->start(
-      {.program = {.name = name,
-                   .text = attached.empty() ? "=T@c(path)" : "=file(path).open().attach(table).cursor()",
-                   .arguments = {{"path", "'" + path}, {"table", "'" + attached}}},
-       .options = workbench.session_options(name)});
+  const std::string text = attached.empty()
+                               ? fmt::format("=T@c({})", syntax::literal(path))
+                               : fmt::format("=file({}).open().attach({}).cursor()", syntax::literal(path),
+                                             syntax::literal(attached, '\''));
+  runner->start({.program = {.name = name, .text = text}, .options = workbench.session_options(name)});
   return runner->status();
 }
 

@@ -1,5 +1,7 @@
 #include "studio/value_view.h"
 
+#include <cmath>
+
 #include "base/utf8.h"
 #include "data/value_text.h"
 #include "exec/fetch.h"
@@ -39,6 +41,14 @@ const Schema* common_fields(const Sequence& sequence) {
   return schema;
 }
 
+// SPL turns to an exponent at ten million, which makes a column of amounts hard to compare.
+std::string plain_double(const Value& value) {
+  const double size = std::abs(value.as_double());
+  if (!(size >= 1e7 && size < 1e15)) return to_text(value);
+  const std::string text = fmt::format("{}", value.as_double());
+  return text.find('.') == std::string::npos ? text + ".0" : text;
+}
+
 std::string summary(const Value& value, int depth = 0);
 
 std::string record_summary(Record record, int depth) {
@@ -71,6 +81,7 @@ std::string summary(const Value& value, int depth) {
     case Type::Sequence: return sequence_summary(value.as_sequence(), depth);
     // Cut well past what is shown, so that a password at the edge is still found.
     case Type::String: return std::string(value.as_text().substr(0, 16 * kLongestInCell));
+    case Type::Double: return plain_double(value);
     default: return to_text(value);
   }
 }

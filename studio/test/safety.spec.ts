@@ -182,7 +182,7 @@ test("a malformed call gets an error, and the server goes on", async ({ studio }
 test("opening a script runs nothing, and markup stays text", async ({ user, page, studio }) => {
   const markup = "<img src=x onerror=alert(1)>";
   await user.begin({
-    "<b>a.spl": `>file("ran.txt").write("\${file("macro.txt").write("x")}")\n>output("${markup}")\n=[{'${markup}':"${markup}"}]\n=\${file("macro.txt").write("x")}nosuch(\n`,
+    "<b>a.spl": `>file("ran.txt").write("x")\n>output("${markup}")\n=[{'${markup}':"${markup}"}]\n=\${file("macro.txt").write("x")}nosuch(\n`,
   });
   await page.reload();
   await user.click("A4");

@@ -58,8 +58,10 @@ export class Studio {
     const { server } = this;
     if (!server) return;
     this.server = undefined;
-    if (server.exitCode === null && server.signalCode === null)
-      await Promise.all([once(server, "close"), server.kill("SIGINT")]);
+    if (server.exitCode === null && server.signalCode === null) {
+      server.kill("SIGINT");
+      await once(server, "close");
+    }
     expect([server.signalCode, this.complaints]).toEqual(["SIGINT", ""]);
   }
 
@@ -118,8 +120,9 @@ export class User {
   async press(...keys: string[]) {
     for (const key of keys) await this.page.keyboard.press(key);
   }
-  type(text: string) {
-    return this.page.keyboard.type(text);
+  async type(text: string) {
+    for (const piece of text.split(/(\t)/))
+      await (piece === "\t" ? this.press("Tab") : this.page.keyboard.type(piece));
   }
 
   async saveAs(name: string) {

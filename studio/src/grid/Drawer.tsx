@@ -73,13 +73,14 @@ export function Drawer({ tab }: { tab: ScriptTab }) {
   const [page, setPage] = useState<Page | null>(null);
   const body = useRef<HTMLDivElement>(null);
   const status = tab.run.status.value;
+  const hasVariablesInPause = tab.run.isPaused && status!.variables.length > tab.sheet.parameters.length;
   const lastLine = status?.output.at(-1)?.number ?? 0;
   useLayoutEffect(() => {
     if (lastLine > 0 && page === null) setPage("Output");
   }, [lastLine]);
   useLayoutEffect(() => {
-    if (tab.run.isPaused && page === null && status?.variables.length) setPage("Variables");
-  }, [tab.run.isPaused]);
+    if (hasVariablesInPause && page === null) setPage("Variables");
+  }, [hasVariablesInPause]);
   useLayoutEffect(() => {
     if (status?.error && !tab.problems.value[0]?.at) setPage("Problems");
   }, [status?.error?.cause]);

@@ -8,7 +8,7 @@ import { placeOf, textAt, textsIn } from "../state/sheet";
 import { drag } from "../ui/controls";
 import { useSize, useVirtualizer } from "../ui/hooks";
 import { fromClipboard, toClipboard } from "./clipboard";
-import { columnWidths, GUTTER } from "./column-widths";
+import { columnWidths, GUTTER, spansIn } from "./column-widths";
 import { dispatch, editing, keysOf, mapSelection } from "./commands";
 import { GridCell } from "./GridCell";
 import { GridMenu } from "./GridMenu";
@@ -66,11 +66,14 @@ function Keyboard({ tab, field }: { tab: ScriptTab; field: { current: HTMLTextAr
   );
 }
 
-/** A heading stands for its whole row or column. */
-function areaUnder(tab: ScriptTab, event: MouseEvent): [Place, Place] | undefined {
+/** A heading stands for its whole row or column. `lefts` are the edges of the columns. */
+function areaUnder(tab: ScriptTab, event: MouseEvent, lefts: number[]): [Place, Place] | undefined {
   const found = (event.target as Element).closest<HTMLElement>("[data-row], [data-column]");
   if (!found) return undefined;
-  const { row, column } = found.dataset;
+  const { row, column: own } = found.dataset;
+  // Past the end of a text that has spread lies the blank cell.
+  const x = event.clientX - found.parentElement!.getBoundingClientRect().left;
+  const column = event.target === found && row && own ? lefts.findLastIndex((left) => left <= x) : own;
   return [
     { row: Number(row ?? 0), column: Number(column ?? 0) },
     {
@@ -122,7 +125,7 @@ export function Grid({ tab }: { tab: ScriptTab }) {
   );
 
   const onMouseDown = (event: MouseEvent) => {
-    const [first, last] = areaUnder(tab, event) ?? [];
+    const [first, last] = areaUnder(tab, event, lefts) ?? [];
     if (!first) return;
     event.preventDefault();
     focus();
@@ -139,7 +142,7 @@ export function Grid({ tab }: { tab: ScriptTab }) {
     addEventListener("mouseup", () => (isDragging.current = false), { once: true });
   };
   const onMouseOver = (event: MouseEvent) => {
-    const last = isDragging.current && areaUnder(tab, event)?.[1];
+    const last = isDragging.current && areaUnder(tab, event, lefts)?.[1];
     if (last) tab.select(cursor, last);
   };
   const onDblClick = ({ target }: MouseEvent) => {
@@ -214,8 +217,10 @@ export function Grid({ tab }: { tab: ScriptTab }) {
               >
                 {row + 1}
               </div>
-              {widths.map((_, column) => (
+              {spansIn(sheet.cells[row] ?? [], widths).map((span, column) => (
                 <GridCell
+                  span={Math.max(span, 1)}
+                  isCovered={span === 0}
                   tab={tab}
                   place={{ row, column }}
                   used={used}

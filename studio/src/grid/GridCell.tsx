@@ -15,13 +15,17 @@ interface Props {
   slowest: number;
   /** The distance from the cell's left edge to the grid's right one. */
   room: number;
+  /** How many columns its text spreads over. */
+  span: number;
+  /** Whether the text of a cell to the left spreads over it. */
+  isCovered: boolean;
   onEditorClose: () => void;
 }
 
 const NOTICEABLE_SECONDS = 0.02;
 const EDITOR_WIDTH = 520;
 
-export function GridCell({ tab, place, used, slowest, room, onEditorClose }: Props) {
+export function GridCell({ tab, place, used, slowest, room, span, isCovered, onEditorClose }: Props) {
   const { row, column } = place;
   const name = cellName(place);
   const key = keyAt(tab.sheet, place);
@@ -46,6 +50,7 @@ export function GridCell({ tab, place, used, slowest, room, onEditorClose }: Pro
       title={problem && `${headline(problem)}. ${problem.remedy}`}
       class={classes(
         "cell",
+        isCovered && "covered",
         isActive && "active",
         isSelected && !isActive && "selected",
         used.includes(name) && "used",
@@ -54,16 +59,13 @@ export function GridCell({ tab, place, used, slowest, room, onEditorClose }: Pro
         isCurrent && tab.run.isRunning && "running",
         tab.breakpoints.value.includes(key) && "breakpoint",
       )}
-      style={
-        isActive
-          ? {
-              "--editor-shift": `${Math.min(room - EDITOR_WIDTH, 0)}px`,
-              "--editor-width": `${EDITOR_WIDTH}px`,
-            }
-          : undefined
-      }
+      style={{
+        gridColumn: `${column + 2} / span ${span}`,
+        "--editor-shift": `${Math.min(room - EDITOR_WIDTH, 0)}px`,
+        "--editor-width": `${EDITOR_WIDTH}px`,
+      }}
     >
-      {text !== "" && <span class="breakpoint-spot" title="Breakpoint" />}
+      {text !== "" && <span class="breakpoint-spot" title="Breakpoint" aria-hidden />}
       {text !== "" && <Code text={text} facts={facts} problem={problem} />}
       {ran && (
         <span

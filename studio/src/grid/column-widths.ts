@@ -1,5 +1,6 @@
-// Columns are as wide as their code. If they do not all fit, the widest give way and their text wraps.
-import { clamp, range } from "../format";
+// Columns are as wide as their code, and a long text spreads over the blank cells to its right. If the columns
+// do not all fit, the widest give way and their text wraps.
+import { range } from "../format";
 import { isCode } from "../language/tokens";
 import type { Sheet } from "../state/sheet";
 
@@ -9,27 +10,61 @@ const CHARACTER = 7.9;
 const PADDING = 26;
 const VALUE_AND_TIME = 150;
 const NARROWEST_WRAPPED = 220;
-const FIRST_WHEN_EMPTY = 420;
+const WIDEST = 1200;
+const NARROWEST_SCRIPT = 420;
+
+const need = (text = "") =>
+  text ? text.length * CHARACTER + PADDING + (isCode(text) ? VALUE_AND_TIME : 0) : 0;
+const sum = (widths: number[]) => widths.reduce((total, width) => total + width, 0);
+
+/** The column of the next text in the row, or else the row's end. */
+function reach(texts: string[], column: number) {
+  let end = column + 1;
+  while (texts[end] === "") end++;
+  return end;
+}
+
+/** From the left, each column takes what the texts that end in it still lack. */
+function widthsUnder(cap: number, needs: Map<number, number>[], fixed: (number | undefined)[]) {
+  const widths: number[] = [];
+  for (const [column, byStart] of needs.entries()) {
+    const lacks = [...byStart].map(([start, width]) => width - sum(widths.slice(start)));
+    widths.push(fixed[column] ?? Math.round(Math.min(Math.max(BLANK, ...lacks), cap)));
+  }
+  return widths;
+}
 
 export function columnWidths(sheet: Sheet, dragged: Record<number, number>, least: number, room: number) {
-  const need = (text = "") =>
-    text ? text.length * CHARACTER + PADDING + (isCode(text) ? VALUE_AND_TIME : 0) : 0;
-  const wanted = sheet.columnIds.map((_, column) =>
-    clamp(
-      sheet.cells.reduce((most, texts) => Math.max(most, need(texts[column])), 0),
-      column === 0 && sheet.columnIds.length === 1 ? FIRST_WHEN_EMPTY : BLANK,
-      1000,
-    ),
-  );
-  const under = (cap: number) =>
-    wanted.map((width, column) => dragged[sheet.columnIds[column]!] ?? Math.round(Math.min(width, cap)));
-  const sum = (widths: number[]) => widths.reduce((total, width) => total + width, GUTTER);
+  // For each column, the longest texts that can spread no further, by the column where they start.
+  const needs = sheet.columnIds.map(() => new Map<number, number>());
+  needs.at(-1)?.set(0, NARROWEST_SCRIPT);
+  for (const texts of sheet.cells) {
+    for (let column = 0; column < texts.length; column = reach(texts, column)) {
+      const byStart = needs[reach(texts, column) - 1]!;
+      byStart.set(column, Math.max(byStart.get(column) ?? 0, need(texts[column])));
+    }
+  }
+  const fixed = sheet.columnIds.map((id) => dragged[id]);
+  const spareUnder = (cap: number) => room - GUTTER - sum(widthsUnder(cap, needs, fixed));
   // A sliver of the next column stays in sight, to be clicked.
-  let cap = 1000;
-  while (cap > NARROWEST_WRAPPED && sum(under(cap)) > room - BLANK / 2) cap -= 4;
-  const widths = under(cap);
-  const spare = room - sum(widths);
+  let cap = WIDEST;
+  while (cap > NARROWEST_WRAPPED && spareUnder(cap) < BLANK / 2) cap -= 8;
+  const spare = spareUnder(cap);
   const filling = spare >= BLANK / 2 ? range(0, Math.max(Math.floor(spare / BLANK), 1)) : [];
-  widths.push(...filling.map(() => Math.floor(spare / filling.length)));
+  const widths = [
+    ...widthsUnder(cap, needs, fixed),
+    ...filling.map(() => Math.floor(spare / filling.length)),
+  ];
   return [...widths, ...range(widths.length, Math.max(least, sheet.columnIds.length + 1)).map(() => BLANK)];
+}
+
+/** For each column, how many its cell takes. Zero for a cell that is covered. */
+export function spansIn(texts: string[], widths: number[]) {
+  const spans = widths.map(() => 1);
+  for (const [column, text] of texts.entries()) {
+    if (need(text) <= widths[column]! + 1) continue;
+    const end = reach(texts, column);
+    spans.fill(0, column, end)[column] = end - column;
+  }
+  return spans;
 }

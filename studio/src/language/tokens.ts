@@ -22,7 +22,7 @@ export interface Token {
 const HEAD =
   /^(?:@\w+:\s*)?(?:(==?|>>?|\$)|(else\s+if|iff?|elseif|else|for|next|break|func|return|result|end|goto|try|clear|fork|reduce|cursor)(?=$|[\s([{"!#@$-]))/;
 const WORD =
-  /("(?:[^"\\]|\\.)*"?)|('(?:[^'\\]|\\.)*'?)|(\d[\w.]*)|((?<=[\p{L}\d_])@\w*)|([\p{L}_][\p{L}\p{N}_]*)|\S/gsu;
+  /("(?:[^"\\]|\\.)*"?)|('(?:[^'\\]|\\.)*'?)|(\d\w*(?:\.\d\w*)?)|((?<=[\p{L}\d_])@\w*)|([\p{L}_][\p{L}\p{N}_]*)|\S/gsu;
 
 export const isCode = (text: string) => HEAD.test(text);
 

@@ -85,6 +85,14 @@ export function ValueTable({ address, head, goal, onOpen }: Props) {
     redraw();
   }, [goal]);
 
+  // The browser would glide there, and be cut short when the bar is put right.
+  const jumpToEnd = (event: KeyboardEvent) => {
+    if (event.key !== "Home" && event.key !== "End") return;
+    event.preventDefault();
+    scroll.goTo(scroller.current!, event.key === "End" ? Infinity : 0);
+    redraw();
+  };
+
   const inSight = columns.getVirtualItems().filter(({ index }) => index < widths.length);
   const place = (start: number, column: number) => ({ left: `${start}px`, width: `${widths[column]}px` });
   return (
@@ -93,6 +101,7 @@ export function ValueTable({ address, head, goal, onOpen }: Props) {
       class="value-table"
       tabIndex={0}
       onScroll={() => (scroll.follow(scroller.current!), redraw())}
+      onKeyDown={jumpToEnd}
       onScrollEnd={() => scroll.goTo(scroller.current!)}
     >
       <div style={{ height: `${contentHeight}px`, width: `${Math.max(columns.getTotalSize(), width)}px` }}>
