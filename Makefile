@@ -126,7 +126,7 @@ demo: all
 	@scripts/setup.sh test
 	@scripts/demo.sh
 
-bench: all python studio-page
+bench: all python studio-page jar java-peers
 	@scripts/setup.sh test bench servers browser
 	$(VENV)/bin/python -m bench $(BENCH)
 

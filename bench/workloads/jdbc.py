@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from bench.answers import Timing, require_agreement
+from bench.answers import BenchError, Timing, require_agreement
 from bench.esplanade import ROOT, run_process
 from bench.harness import Bench, race
 from bench.report import Line, at_least, at_most, duration
@@ -19,12 +19,14 @@ THEIR_TABLE = f"""
 
 
 def measure(bench: Bench) -> Iterator[Line]:
-    run_process(["make", "--directory", ROOT, "jar", "java-peers"])
-    class_path = os.pathsep.join(str(jar) for pattern in JARS for jar in ROOT.glob(pattern))
+    jars = [str(jar) for pattern in JARS for jar in ROOT.glob(pattern)]
+    if len(jars) != len(JARS):
+        raise BenchError("build/java must hold one jar of each driver: run make jar java-peers")
+    class_path = os.pathsep.join(jars)
     threads = bench.spl.threads
 
     def time(url: str, first: str, statement: str, how: str) -> Timing:
-        words = [url, first, statement, how, str(max(bench.spl.repeats, 10))]
+        words = [url, first, statement, how, str(bench.spl.repeats)]
         finished = run_process(["java", "-cp", class_path, ROOT / "bench/java/Timings.java", *words])
         seconds, total = map(float, finished.stdout.split())
         return Timing(seconds, [[total]])

@@ -1,7 +1,6 @@
 """Each install runs the main job, outside the checkout and with an empty environment."""
 
 import gzip
-import os
 import re
 import shutil
 import subprocess
@@ -109,6 +108,7 @@ def test_commands(install, user, request):
     for binary in [prefix / "bin/spl", *prefix.glob("lib/*.so")]:
         for library in re.findall(r"=> (\S+)", user.run("ldd", binary)):
             assert library.startswith((str(prefix), "/lib", "/usr/lib")), binary
+    assert (prefix / "share/esplanade/studio/index.html").exists()
 
 
 def test_a_c_program_built_with_cmake(prefix, user):
@@ -188,8 +188,8 @@ def test_the_wheel(user):
     user.check_wheel(built("esplanade-*.whl"))
 
 
-@pytest.mark.skipif(
-    "SPL_INSTALL_FROM_GIT" not in os.environ, reason="it compiles everything; set SPL_INSTALL_FROM_GIT"
-)
-def test_pip_install_from_git(user):
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")
+def test_pip_install_from_git(user, monkeypatch):
+    """It takes the last commit. To save a whole build, it links the engine's objects as they are here."""
+    monkeypatch.setenv("ESPLANADE_OBJECTS", str(PROGRAM.parent.parent))
     user.check_wheel(f"esplanade @ git+file://localhost{ROOT}")

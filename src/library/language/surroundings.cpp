@@ -149,6 +149,7 @@ void add_surroundings(Library& library) {
   library.add(special({.name = "invoke",
                        .params = "name,arg,...",
                        .required = 1,
+                       .options = {{'x', "Has no effect: sequences are always converted."}},
                        .doc = "Calls a function of the Python, Java or C program that runs the script.",
                        .example = {"try\t=invoke(shop.Rates.today)\n=A1",
                                    R"("B1: no host function named shop.Rates.today is registered")"},

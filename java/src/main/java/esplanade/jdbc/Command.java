@@ -3,6 +3,7 @@ package esplanade.jdbc;
 import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,6 +16,7 @@ final class Command implements AutoCloseable {
   private static final Pattern CALL =
       Pattern.compile("call(?<plural>s?)\\s++(?<name>[^(\\x00]++)(?:\\((?<arguments>.*)\\))?", FLAGS);
   private static final Pattern SQL = Pattern.compile("\\$|(select|with)\\b", FLAGS);
+  private static final Pattern LEADING_COMMENTS = Pattern.compile("^(?:\\s++|--[^\\n]*+|/\\*.*?\\*/)++", FLAGS);
   /** What can start a grid, and no expression. */
   private static final Pattern GRID_START = Pattern.compile("[=>/\\r\\n]|#\\t|#\\w+=(?!=)");
 
@@ -26,19 +28,22 @@ final class Command implements AutoCloseable {
   private Handle script;
   /** Whether exactly {@link #parameterCount} parameters must be set. If not, the engine checks them. */
   private boolean countIsKnown;
+  /** Whether several cells have a bare {@code ?}, each of which the engine would take for the first. */
+  private boolean isAmbiguous;
   /** For a call that has more than placeholders: an expression for the sequence of its arguments. */
   private Handle argumentList;
   private List<Object> sources;
 
   Command(Engine engine, String statement) throws SQLException {
     if (statement == null) throw Failures.misuse("the statement is null");
-    String text = statement.trim();
+    String text = LEADING_COMMENTS.matcher(statement).replaceFirst("").trim();
     if (text.startsWith("==")) {
       // In esProc the second = belongs to the first cell. A whole grid may follow both, too.
       String rest = text.substring(2);
       boolean isWhole = GRID_START.matcher(rest).lookingAt();
       script = engine.prepare(Native.GRID, isWhole ? rest.replaceFirst("^\r?\n", "") : "=" + rest);
       parameterCount = Placeholders.inSpl(text).count;
+      isAmbiguous = Arrays.stream(text.split("[\t\n]")).filter(Placeholders::hasUnnumbered).count() > 1;
     } else if (text.startsWith("=") || text.startsWith(">")) {
       script = text.startsWith("=") ? engine.prepare(Native.EXPRESSION, text.substring(1))
           : engine.prepare(Native.GRID, gridOf(text));
@@ -118,6 +123,9 @@ final class Command implements AutoCloseable {
 
   private List<Object> arguments(List<Object> parameters, long cancel) throws SQLException {
     if (countIsKnown && parameters.size() < parameterCount) throw Parameters.unset(parameters.size() + 1);
+    if (isAmbiguous && parameters.size() > 1) {
+      throw Failures.misuse("several cells of the grid have a ?, so number them: ?1, ?2 and so on");
+    }
     if (argumentList == null) return parameters;
     List<Object> values = new ArrayList<>();
     for (Object source : sources) values.add(source instanceof Integer ? parameters.get((int) source - 1) : source);

@@ -92,7 +92,11 @@ final class Conversions {
       return value instanceof Time ? time.toLocalTime() : time;
     }
     if (value instanceof Instant || value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
-      return LocalDateTime.ofInstant(Instant.from((Temporal) value), ZoneId.systemDefault());
+      try {
+        return LocalDateTime.ofInstant(Instant.from((Temporal) value), ZoneId.systemDefault());
+      } catch (DateTimeException e) {
+        throw Failures.outOfRange(value);
+      }
     }
     if (value instanceof Array) return ((Array) value).getArray();
     if (value instanceof Blob) return ((Blob) value).getBytes(1, Math.toIntExact(((Blob) value).length()));

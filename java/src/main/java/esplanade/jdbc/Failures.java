@@ -15,6 +15,10 @@ final class Failures {
     return new SQLNonTransientException(message, "07000");
   }
 
+  static SQLException outOfRange(Object time) {
+    return misuse(time + " is out of the range of SPL's dates");
+  }
+
   static SQLException closed(String what) {
     return new SQLNonTransientException("the " + what + " is closed", "HY010");
   }

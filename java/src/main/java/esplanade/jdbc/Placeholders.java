@@ -52,6 +52,12 @@ final class Placeholders {
     return found;
   }
 
+  /** Comments and quoted constants have none. */
+  static boolean hasUnnumbered(String cell) {
+    return cell.indexOf('?') >= 0 && !cell.startsWith("/") && !cell.startsWith("'")
+        && (cell.startsWith("$") ? inSpl(cell.substring(cell.indexOf(';') + 1)) : inSpl(cell)).unnumbered > 0;
+  }
+
   private int note(String digits) {
     int number = digits.isEmpty() ? ++unnumbered : Integer.parseInt(digits);
     count = Math.max(count, number);

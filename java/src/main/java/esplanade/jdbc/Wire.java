@@ -138,7 +138,9 @@ final class Wire {
       Object[] fields = ((Map<?, ?>) value).entrySet().toArray();
       start(Kind.RECORD).putInt(fields.length);
       for (Object field : fields) {
-        sized(utf8(String.valueOf(((Map.Entry<?, ?>) field).getKey())));
+        String name = String.valueOf(((Map.Entry<?, ?>) field).getKey());
+        if (name.indexOf('\0') >= 0) throw Failures.misuse("a field's name cannot hold a zero character");
+        sized(utf8(name));
         write(((Map.Entry<?, ?>) field).getValue(), depth);
       }
     } else if (value instanceof Collection || value.getClass().isArray()) {
@@ -154,7 +156,7 @@ final class Wire {
     try {
       return time.toInstant(ZoneOffset.UTC).toEpochMilli();
     } catch (ArithmeticException e) {
-      throw Failures.misuse(time + " is out of the range of SPL's dates");
+      throw Failures.outOfRange(time);
     }
   }
 

@@ -122,6 +122,7 @@ class EngineTest extends DriverTestBase {
   void invokeCallsStaticMethods() throws Exception {
     assertEquals("ff", value("=invoke(java.lang.Integer.toHexString,255)"));
     assertEquals("1 2031-03-09 [a, [2]]", value("=" + invoke("describe,1,date(\"2031-03-09\"),[\"a\",[2]]")));
+    assertEquals("[1, [2]]", value("=invoke@x(java.util.Arrays.deepToString,[1,[2]])"));
     assertEquals("name a b", shown("=" + invoke("rows,[\"a\",\"b\"]")));
     assertEquals("Field 2 4 6", shown("==0\nfork to(3)\treturn " + invoke("twice,A2") + "\nreturn A2"));
     assertEquals("400020000", row("=to(20000).cursor().total(sum(" + invoke("twice,~") + "))").getString(1));

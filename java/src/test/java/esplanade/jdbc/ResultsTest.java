@@ -78,6 +78,7 @@ class ResultsTest extends DriverTestBase {
     assertEquals("a,b", shown("=create(a,b).cursor()"));
     assertEquals("Field", shown("=[]"));
     assertEquals("a,b 1,null null,null null,2", shown("=[{a:1},null,{b:2}]"));
+    assertEquals("id null 1", shown("=3.new(~:id).align([5,1],id)"));
     assertEquals("Field 1 2", shown("=2.(~).cursor()"));
   }
 

@@ -9,7 +9,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class StatementsTest extends DriverTestBase {
@@ -27,6 +29,8 @@ class StatementsTest extends DriverTestBase {
     assertEquals(6, number("===1+?1\n=A1*2", 2));
     assertEquals(6, number("==\n5\n=A1+1"));
     assertEquals(9, number("==#n=1\n=n*n", 3));
+    assertEquals(3, number("==?1\n/why?\n=A1+?2", 1, 2));
+    fails("number them", () -> query("==?\n=A1+?", 1, 2));
     assertEquals(3, number("==7\\2"));
   }
 
@@ -82,7 +86,8 @@ class StatementsTest extends DriverTestBase {
   void simpleSqlBindsItsParameters() throws Exception {
     write("t.csv", "k,v\na?;,1\nb,2\nb,3\n");
     assertEquals("k,s b,5", shown("$select k,\tsum(v) s\r\nfrom t.csv where v>? group by k;", 1));
-    assertEquals("v 1 3", shown("select v from t.csv where k='a?;' or v in (?)", List.of(3, 4)));
+    assertEquals("v 1 3", shown("-- why?\n/* so */ select v from t.csv where k='a?;' or v in (?)",
+        List.of(3, 4)));
     assertEquals("v 3", shown("$select v from t.csv where v>?;?+1", 1));
     assertEquals("v", shown("$select v from t.csv where k=?", "b' or '1'='1"));
   }
@@ -134,12 +139,15 @@ class StatementsTest extends DriverTestBase {
     fails("job", () -> query("call job(1,2)"));
     fails("count from ?1", () -> query("call job(?0)"));
     fails("java.lang.Thread", () -> query("=?", Thread.currentThread()));
+    fails("out of the range", () -> query("=?", Instant.MAX));
+    fails("zero character", () -> query("=?", Map.of("a\0b", 1)));
     fails("output parameters", () -> connection.prepareCall("call job(?)").registerOutParameter(1, 0));
     fails("is null", () -> query(null));
     for (String text : List.of("", "drop table t", "call", "call job(", "{call job()", "call a\0b")) {
       assertEquals("42000", fails("no statement", () -> query(text)).getSQLState());
     }
-    for (String text : List.of("=1+", "=?", "=?0", "=\"", "==1\0+", "$", "$(", "$select '", "=" + "(".repeat(100_000))) {
+    for (String text : List.of("=1+", "=?", "=?0", "=\"", "==1\0+", "$", "$(", "$select '",
+        "=" + "(".repeat(100_000))) {
       assertThrows(SQLException.class, () -> query(text), text);
     }
     assertEquals(2, number("=1+1"));
