@@ -191,6 +191,7 @@ bool Debugger::pauses_at(size_t cell, const Environment& environment) const {
 }
 
 void Debugger::pause(size_t cell, Environment& environment) {
+  paused_in_ = nullptr;  // The pauses of a fork's threads need not nest.
   const Temporarily place(paused_in_, &environment);
   const Clock::time_point start = Clock::now();
   target_ = {};

@@ -63,9 +63,12 @@ Json close(Workbench& workbench, const Json& request) {
 }
 
 Json show_value(Workbench& workbench, const Json& request) {
-  return workbench.runner(request)->with_value(request["subject"], [&](const Runner::Bench& bench) {
-    return ValueView(bench.secrets).page(drill(bench.value, request["steps"]), request);
-  });
+  return workbench.runner(request)->with_value(
+      request["subject"],
+      [&](const Runner::Bench& bench) {
+        return ValueView(bench.secrets).page(drill(bench.value, request["steps"]), request);
+      },
+      request["isGlance"].flag());
 }
 
 void write_rows(Workspace& workspace, const std::string& path, const Value& rows) {

@@ -12,6 +12,8 @@ namespace {
 // How long a request waits for the thread. The browser has few connections, and needs them back.
 constexpr std::chrono::milliseconds kLongestWait{80};
 
+constexpr std::chrono::milliseconds kLongestGlance{400};
+
 double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
@@ -105,7 +107,7 @@ Json Runner::status() {
   return status;
 }
 
-Json Runner::with_value(const Json& subject, const std::function<Json(const Bench&)>& work) {
+Json Runner::with_value(const Json& subject, const std::function<Json(const Bench&)>& work, bool is_glance) {
   Task task([&] {
     const Value value = value_of(subject);
     return work({value, session_->workspace(), secrets_});
@@ -119,6 +121,10 @@ Json Runner::with_value(const Json& subject, const std::function<Json(const Benc
     std::erase(tasks_, &task);
     return {};
   }
+  const auto is_done = [&] { return answer.wait_for(Clock::duration()) == std::future_status::ready; };
+  // Until it is done, nothing else of the session is at work.
+  if (is_glance && !changed_.wait_for(lock, kLongestGlance, is_done) && session_)
+    session_->cancel_token().cancel();
   lock.unlock();
   return answer.get();
 }
@@ -142,6 +148,8 @@ void Runner::run_tasks(Lock& lock) {
     lock.unlock();
     task();
     lock.lock();
+    if (session_ && !wants_stop_ && !is_closed_) session_->resume();
+    changed_.notify_all();
   }
 }
 
@@ -151,6 +159,8 @@ void Runner::serve() {
     changed_.wait(lock, [&] { return is_closed_ || job_ || !tasks_.empty(); });
     if (is_closed_) break;
     if (!job_) {
+      // Between two cells, tasks find the turn taken for them. No other thread can have it now.
+      const Lock turn = session_ ? Lock(session_->workspace().turn, std::try_to_lock) : Lock();
       run_tasks(lock);
       continue;
     }
@@ -318,6 +328,7 @@ Debugger::Pace Runner::paused(size_t cell) {
       take_breakpoints();
       return resumption->first;
     }
+    if (!wants_stop_ && !job_) return Debugger::Pace::Run;  // Another thread of a fork took the resumption.
     if (wants_stop_ || !job_->only_cell || job_->program != program_) {
       session_->cancel_token().cancel();  // For the other threads of a fork.
       throw Cancelled();

@@ -145,11 +145,26 @@ class Rows {
   const Schema* fields_;
 };
 
+// A cursor of the same rows that can be read with no effect on this one, if there is such.
+Ref<Cursor> copy_of(const Cursor& cursor) {
+  Steps steps;
+  cursor.list_references([&](Counted* held) {
+    if (auto* step = dynamic_cast<Step*>(held)) steps.emplace_back(step);
+  });
+  if (!cursor.is_shareable() || !std::ranges::all_of(steps, &Step::is_repeatable)) return nullptr;
+  std::shared_ptr<Feed> feed = cursor.feed()->again({});
+  if (!feed) return nullptr;
+  Ref<Cursor> copy = make<Cursor>(cursor.workspace, std::move(feed));
+  for (const Ref<Step>& step : steps) copy->attach(step);
+  return copy;
+}
+
 Value peek(const Value& value, size_t count) {
   Cursor* cursor = value.as_object<Cursor>();
   if (cursor == nullptr) fail("the value has changed, and is no cursor now");
   cursor->require_unused();
-  Value rows = fetch_rows(*cursor, std::min(count, kMostPeeked), true);
+  const Ref<Cursor> copy = copy_of(*cursor);
+  Value rows = fetch_rows(copy ? *copy : *cursor, std::min(count, kMostPeeked), true);
   if (!rows.is_null()) return rows;
   return cursor->shape().schema ? table_of(make<Store>(cursor->shape().schema, 0)) : sequence_of({});
 }
@@ -206,6 +221,7 @@ Json ValueView::page(const Value& value, const Json& request) const {
     Json page = outline(value);
     try {
       cursor->require_unused();
+      page.add("canCopy", bool(copy_of(*cursor)));
     } catch (const Error& error) {
       page.add("spent", error.cause);
     }

@@ -97,6 +97,8 @@ export interface PlainPage {
   fields?: string[];
   /** Why a cursor has no more rows. */
   spent?: string;
+  /** Whether a cursor can be peeked at with no effect on it. */
+  canCopy?: boolean;
 }
 export type ValuePage = RowsPage | PlainPage;
 
@@ -163,7 +165,7 @@ interface Start extends Tab, Path, Omit<Control, "action"> {
   columnIds: number[];
   only?: Place;
 }
-type Rows = { first: number; count: number; step?: number; columns?: number[] };
+type Rows = { first: number; count: number; step?: number; columns?: number[]; isGlance?: boolean };
 
 // The calls on values give null while a cell keeps the engine busy.
 interface Calls {

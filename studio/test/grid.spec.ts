@@ -55,6 +55,17 @@ test("a range is copied, cut and pasted", async ({ user }) => {
   await expect(user.code("B2")).toHaveText("=4");
 });
 
+test("a long script is searched beyond the rows in sight", async ({ user, page }) => {
+  await user.begin({ "a.spl": `=1\n${"/filler\n".repeat(3000)}\t=needle\n/Needle\n` });
+  await user.press("Control+f");
+  await user.type("needle");
+  await expect(user.cell("B3002")).toBeInViewport();
+  await user.press("Enter");
+  await expect(page.getByRole("search")).toContainText("2 of 2");
+  await user.press("Escape", "Delete");
+  await expect(user.cell("A3003")).toHaveText("");
+});
+
 test("the clipboard carries line ends and quotes, and drops a table's headings", () => {
   const block = [
     ['="a\tb"', '"x"'],

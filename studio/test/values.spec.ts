@@ -46,18 +46,42 @@ test("groups and referenced records open, even in a circle", async ({ user }) =>
   await expect(user.row(1)).toHaveText(["2 rows"]);
 });
 
-test("peeking leaves a cursor's rows in it", async ({ user }) => {
-  await user.begin({ "a.spl": "=to(20000).cursor().new(~:n)\n=A1.select(n%2==1).total(sum(n))\n" });
-  await user.press("Control+Enter");
+test("a cursor shows its rows, and a later read is as if it had not", async ({ user }) => {
+  await user.begin({ "a.spl": ">k=0\n=to(20000).cursor().new(~:n,k:seen)\n>k=1\n=A2.total(sum(seen))\n" });
+  await user.press("ArrowDown", "F4");
   await user.button("Peek at its rows").click();
-  await expect(user.value).toContainText("The next 1,000 rows");
+  await expect(user.row(1)).toHaveText(["1", "0"]);
   await user.button("More").click();
   await expect(user.value).toContainText("The next 10,000 rows");
+  await user.button("Continue").click();
+  await expect(user.value.locator("pre")).toHaveText("20000");
+  await user.click("A2");
+  await expect(user.value).toContainText("This cursor was used up by cell A4");
+});
+
+test("a cursor that has been read from keeps the rows that are peeked at", async ({ user }) => {
+  await user.begin({ "a.spl": "=to(100).cursor()\n>A1.skip(10)\n=A1.skip()\n" });
+  await user.press("Control+Enter");
+  await expect(user.row(1)).toHaveText(["1"]);
+  await user.press("ArrowDown", "Control+Enter");
+  await expect(user.cell("A2").locator(".time")).toBeVisible();
+  await user.click("A1");
+  await user.button("Peek at its rows").click();
+  await expect(user.row(1)).toHaveText(["11"]);
+  await user.click("A3");
+  await user.press("Control+Enter");
+  await expect(user.value.locator("pre")).toHaveText("90");
+});
+
+test("a slow cursor waits to be asked, and its peek can be stopped", async ({ user }) => {
+  await user.begin({ "a.spl": "=to(1000000).cursor().select(to(100000+~).sum(~%7)<0)\n=1\n" });
+  await user.press("Control+Enter");
+  await user.button("Peek at its rows").click();
+  await user.button("Stop reading").click();
+  await expect(user.value.getByRole("alert")).toHaveText("stopped");
   await user.click("A2");
   await user.press("Control+Enter");
-  await expect(user.value.locator("pre")).toHaveText("100000000");
-  await user.click("A1");
-  await expect(user.value).toContainText("This cursor was used up by cell A2");
+  await expect(user.value.locator("pre")).toHaveText("1");
 });
 
 test("a table is drawn as bars, a line and points", async ({ user }) => {

@@ -67,7 +67,7 @@ function Columns({ table, columns, change }: Props) {
             <td>
               <code>{name}</code>
             </td>
-            <td class="muted">{type}</td>
+            <td class="muted">{type !== "any" && type}</td>
             <td>
               <button
                 class="key-toggle"

@@ -11,7 +11,8 @@ import {
 import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirror/commands";
 import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView, keymap, tooltips } from "@codemirror/view";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { signal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { CellFacts, FunctionHelp, Problem } from "../api";
 import { cellName } from "../format";
 import { complete, outlineOf } from "../language/completion";
@@ -61,6 +62,18 @@ function callAtCursor(tab: ScriptTab, state: EditorState) {
   return formsOf(name, receiver !== undefined, outlineOf(tab, receiver ?? "")?.type)[0];
 }
 
+const openCall = signal<FunctionHelp | undefined>(undefined);
+
+/** The function whose arguments are being typed. */
+export function CallHint() {
+  const call = openCall.value;
+  return call ? (
+    <div class="call-hint">
+      <code>{call.usage}</code> {call.doc}
+    </div>
+  ) : null;
+}
+
 interface Props {
   tab: ScriptTab;
   facts?: CellFacts;
@@ -71,7 +84,7 @@ interface Props {
 
 export function CellEditor({ tab, facts, problem, onClose }: Props) {
   const parent = useRef<HTMLDivElement>(null);
-  const [call, setCall] = useState<FunctionHelp>();
+
   useLayoutEffect(() => {
     const place = tab.cursor.value;
     const leave = (down: number, right: number) => () => (
@@ -110,7 +123,7 @@ export function CellEditor({ tab, facts, problem, onClose }: Props) {
         ]),
         EditorView.updateListener.of(({ state, docChanged }) => {
           if (docChanged && tab.editing.value !== null) tab.editing.value = state.doc.toString();
-          setCall(callAtCursor(tab, state));
+          openCall.value = callAtCursor(tab, state);
         }),
       ],
     });
@@ -118,6 +131,7 @@ export function CellEditor({ tab, facts, problem, onClose }: Props) {
     return () => {
       if (view.hasFocus || document.activeElement === document.body) onClose();
       view.destroy();
+      openCall.value = undefined;
     };
   }, []);
   return (
@@ -127,11 +141,6 @@ export function CellEditor({ tab, facts, problem, onClose }: Props) {
       onDblClick={(event) => event.stopPropagation()}
     >
       <div ref={parent} />
-      {call && (
-        <div class="call-hint">
-          <code>{call.usage}</code> {call.doc}
-        </div>
-      )}
     </div>
   );
 }

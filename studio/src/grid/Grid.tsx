@@ -7,9 +7,11 @@ import type { ScriptTab } from "../state/script-tab";
 import { placeOf, textAt, textsIn } from "../state/sheet";
 import { drag } from "../ui/controls";
 import { useSize, useVirtualizer } from "../ui/hooks";
+import { CallHint } from "./CellEditor";
 import { fromClipboard, toClipboard } from "./clipboard";
 import { columnWidths, GUTTER, spansIn } from "./column-widths";
 import { dispatch, editing, keysOf, mapSelection } from "./commands";
+import { FindBar } from "./FindBar";
 import { GridCell } from "./GridCell";
 import { GridMenu } from "./GridMenu";
 import { navigate } from "./navigation";
@@ -66,14 +68,11 @@ function Keyboard({ tab, field }: { tab: ScriptTab; field: { current: HTMLTextAr
   );
 }
 
-/** A heading stands for its whole row or column. `lefts` are the edges of the columns. */
-function areaUnder(tab: ScriptTab, event: MouseEvent, lefts: number[]): [Place, Place] | undefined {
+/** A heading stands for its whole row or column.  */
+function areaUnder(tab: ScriptTab, event: MouseEvent): [Place, Place] | undefined {
   const found = (event.target as Element).closest<HTMLElement>("[data-row], [data-column]");
   if (!found) return undefined;
-  const { row, column: own } = found.dataset;
-  // Past the end of a text that has spread lies the blank cell.
-  const x = event.clientX - found.parentElement!.getBoundingClientRect().left;
-  const column = event.target === found && row && own ? lefts.findLastIndex((left) => left <= x) : own;
+  const { row, column } = found.dataset;
   return [
     { row: Number(row ?? 0), column: Number(column ?? 0) },
     {
@@ -88,6 +87,7 @@ export function Grid({ tab }: { tab: ScriptTab }) {
   const keyboard = useRef<HTMLTextAreaElement>(null);
   const isDragging = useRef(false);
   const [menu, setMenu] = useState<{ x: number; y: number } | null>(null);
+  const [isFinding, setFinding] = useState(false);
   const { width, height } = useSize(scroller);
   const { sheet, area } = tab;
   const cursor = tab.cursor.value;
@@ -125,7 +125,7 @@ export function Grid({ tab }: { tab: ScriptTab }) {
   );
 
   const onMouseDown = (event: MouseEvent) => {
-    const [first, last] = areaUnder(tab, event, lefts) ?? [];
+    const [first, last] = areaUnder(tab, event) ?? [];
     if (!first) return;
     event.preventDefault();
     focus();
@@ -142,7 +142,7 @@ export function Grid({ tab }: { tab: ScriptTab }) {
     addEventListener("mouseup", () => (isDragging.current = false), { once: true });
   };
   const onMouseOver = (event: MouseEvent) => {
-    const last = isDragging.current && areaUnder(tab, event, lefts)?.[1];
+    const last = isDragging.current && areaUnder(tab, event)?.[1];
     if (last) tab.select(cursor, last);
   };
   const onDblClick = ({ target }: MouseEvent) => {
@@ -153,6 +153,13 @@ export function Grid({ tab }: { tab: ScriptTab }) {
     if ((event.target as Element).closest(".cell-editor")) return;
     event.preventDefault();
     setMenu({ x: event.clientX, y: event.clientY });
+  };
+  // The browser's own search would miss the rows that are not drawn.
+  const openFind = (event: KeyboardEvent) => {
+    if (keysOf(event) !== "Ctrl+F") return;
+    event.preventDefault();
+    setFinding(true);
+    (event.currentTarget as Element).querySelector("input")?.select();
   };
   const resize = (event: PointerEvent, column: number) =>
     drag(
@@ -171,7 +178,7 @@ export function Grid({ tab }: { tab: ScriptTab }) {
   );
   const rightEdge = width + (scroller.current?.scrollLeft ?? 0);
   return (
-    <div class="grid-frame">
+    <div class="grid-frame" onKeyDown={openFind}>
       <Keyboard tab={tab} field={keyboard} />
       <div
         ref={scroller}
@@ -233,6 +240,8 @@ export function Grid({ tab }: { tab: ScriptTab }) {
           ))}
         </div>
       </div>
+      <CallHint />
+      {isFinding && <FindBar tab={tab} onClose={() => (setFinding(false), focus())} />}
       {menu && <GridMenu tab={tab} {...menu} onClose={() => setMenu(null)} />}
     </div>
   );

@@ -17,8 +17,9 @@ import {
   type LucideIcon,
 } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
-import { cellName } from "../format";
+import { cellName, headline, placeNamed } from "../format";
 import { ProblemCard } from "../language/Code";
+import { tokenize } from "../language/tokens";
 import { DiskBanner } from "../shell/DiskBanner";
 import { RunSummary } from "../shell/RunSummary";
 import type { ScriptTab } from "../state/script-tab";
@@ -76,18 +77,33 @@ function Toolbar({ tab }: { tab: ScriptTab }) {
   );
 }
 
+/** While a cell is being typed, the value to see is that of the cell that it works on. */
+function shownPlace(tab: ScriptTab) {
+  const text = tab.editing.value ?? "";
+  const named = tokenize(text).flatMap(({ kind, from, to }) =>
+    kind === "cell" ? [placeNamed(text.slice(from, to))!] : [],
+  );
+  return named.findLast((place) => tab.run.status.value?.cells[keyAt(tab.sheet, place)]) ?? tab.cursor.value;
+}
+
 function ActiveValue({ tab }: { tab: ScriptTab }) {
-  const place = tab.cursor.value;
+  const place = shownPlace(tab);
   const key = keyAt(tab.sheet, place);
   const name = cellName(place);
   const variable = tab.variable.value;
   const status = tab.run.status.value;
   const outline = variable ? status?.variables.find((one) => one.name === variable) : status?.cells[key];
   const problem = !variable && tab.problems.value.find(({ at }) => at && cellName(at) === name);
-  if (outline && !problem) {
+  // A cell may run in spite of a problem, such as one in a branch that it does not take.
+  const ranAnyway = status?.cells[key]?.runs && !tab.stale.value.has(key) && !status.error;
+  if (outline && (!problem || ranAnyway)) {
     const subject = variable ? { variable } : { cell: key };
-    const note =
-      !variable && tab.stale.value.has(key) ? "This value is from before the latest change." : undefined;
+    const isStale = !variable && tab.stale.value.has(key);
+    const note = problem
+      ? headline(problem)
+      : isStale
+        ? "This value is from before the latest change."
+        : undefined;
     return (
       <ValuePane
         key={variable ?? key}

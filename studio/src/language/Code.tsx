@@ -20,7 +20,7 @@ export function Code({ text, facts, problem }: { text: string; facts?: CellFacts
       <span class={classes(`t-${token.kind}`, isFaulty && "t-fault")} {...helpAttributes(shown, token)}>
         {word}
       </span>,
-      token.kind === "sign" && ",;(".includes(word) && <wbr />,
+      token.kind === "sign" && (",;".includes(word) || shown.startsWith(").", token.from)) && <wbr />,
     ];
   });
   return (

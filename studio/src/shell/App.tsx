@@ -21,6 +21,7 @@ const OTHER_KEYS = [
   { label: "Save", keys: "Ctrl+S" },
   { label: "Save as", keys: "Ctrl+Shift+S" },
   { label: "New script", keys: "Alt+N" },
+  { label: "Find", keys: "Ctrl+F" },
   { label: "Edit the cell", keys: "Enter" },
   { label: "Complete", keys: "Ctrl+Space" },
   { label: "New line, while editing", keys: "Alt+Enter" },
@@ -40,8 +41,8 @@ function showKeys() {
   );
   const body = (
     <div class="shortcuts">
-      {list([...Object.values(running), ...OTHER_KEYS.slice(0, 3)])}
-      {list([...OTHER_KEYS.slice(3), ...Object.values(editing)])}
+      {list([...Object.values(running), ...OTHER_KEYS.slice(0, 5)])}
+      {list([...OTHER_KEYS.slice(5), ...Object.values(editing)])}
     </div>
   );
   return ask("Keys", body, []);

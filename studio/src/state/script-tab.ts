@@ -24,6 +24,7 @@ export interface ScriptDraft extends Draft<Sheet> {
   breakpoints?: string[];
   values?: Record<string, string>;
   editedAt?: Record<string, number>;
+  isAsStarted?: boolean;
 }
 
 const MOST_CELLS = 1_000_000;
@@ -64,9 +65,7 @@ export class ScriptTab extends FileTab<Sheet> {
     this.breakpoints.value = draft.breakpoints ?? [];
     this.values.value = draft.values ?? {};
     this.editedAt.value = draft.editedAt ?? {};
-    // After a reload, a run that is still paused is of this text unless a cell was edited since.
-    if (Object.keys(this.editedAt.value).length === 0)
-      this.started.value = { sheet: draft.content, values: this.values.value };
+    if (draft.isAsStarted) this.started.value = { sheet: draft.content, values: this.values.value };
     this.run.onHalt = (status) => this.showHalt(status);
     this.content.subscribe(() => this.scheduleCheck());
   }
@@ -97,7 +96,8 @@ export class ScriptTab extends FileTab<Sheet> {
     if (!error) return found;
     const key = error.at && this.started.value ? keyAt(this.started.value.sheet, error.at) : cell;
     const at = placeOf(this.sheet, key);
-    const isMended = at && error.code !== undefined && key! in this.editedAt.value;
+    const then = error.at && this.started.value ? textAt(this.started.value.sheet, error.at) : undefined;
+    const isMended = then !== undefined && (!at || then !== textAt(this.sheet, at));
     if (isMended) return found;
     const isKnown = found.some((one) => one.cause === error.cause && one.at?.row === at?.row);
     return isKnown ? found : [{ ...error, at }, ...found];
@@ -127,6 +127,7 @@ export class ScriptTab extends FileTab<Sheet> {
       breakpoints: breakpoints.value,
       values: values.value,
       editedAt: editedAt.value,
+      isAsStarted: this.isAsStarted,
     };
   }
 

@@ -12,7 +12,15 @@ import {
   Waves,
 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { call, type Outline, type PlainPage, type Step, type Subject } from "../api";
+import {
+  call,
+  type Outline,
+  type PlainPage,
+  type Step,
+  type Subject,
+  type ValueAddress,
+  type ValuePage,
+} from "../api";
 import { counted, headline, whole, withoutExtension } from "../format";
 import { ProblemCard } from "../language/Code";
 import type { Run } from "../state/run";
@@ -40,6 +48,11 @@ interface Props {
   reopen?: () => unknown;
 }
 
+interface Shown {
+  page: ValuePage | null;
+  address: ValueAddress;
+}
+
 function Plain({ page, onPeek }: { page: PlainPage; onPeek: () => void }) {
   if (page.type !== "cursor") return <pre class={`scalar ${page.type}`}>{page.text}</pre>;
   if (page.spent) {
@@ -53,7 +66,7 @@ function Plain({ page, onPeek }: { page: PlainPage; onPeek: () => void }) {
     <Empty icon={Waves} title="A cursor">
       <p>{page.fields?.join(", ")}</p>
       <IconButton icon={Eye} label="Peek at its rows" kind="primary" onClick={onPeek} />
-      <p>They stay in the cursor.</p>
+      <p>They stay in the cursor{!page.canCopy && ", but its steps run on them now"}.</p>
     </Empty>
   );
 }
@@ -68,19 +81,24 @@ export function ValuePane({ run, subject, title, outline, note, reopen }: Props)
   const address = { tab: run.tab, subject, steps: trail.map(({ step }) => step) };
   const serial = run.status.value?.serial ?? 0;
 
-  const { answer, problem, isCurrent } = useAnswer(async () => {
-    const show = (steps: Step[]) => call("value/show", { ...address, steps, first: 0, count: FIRST_ROWS });
-    // After a run, the way down may be gone.
+  const { answer, problem, isCurrent } = useAnswer(async (): Promise<Shown> => {
+    const show = (steps: Step[], isGlance = false) =>
+      call("value/show", { ...address, steps, first: 0, count: FIRST_ROWS, isGlance });
+    const isSameAddress = JSON.stringify(answer?.address) === JSON.stringify(address);
     const page = await show(address.steps).catch((error: unknown) => {
-      if (
-        trail.length === 0 ||
-        reopen ||
-        (answer && JSON.stringify(answer.address) !== JSON.stringify(address))
-      )
-        throw error;
+      // After a run, the way down may be gone.
+      if (trail.length === 0 || reopen || !isSameAddress) throw error;
       setTrail([]);
       return null;
     });
+    // While the engine is busy, what was shown stays.
+    if (!page && isSameAddress) return answer!;
+    if (page && "canCopy" in page && page.canCopy && !run.isRunning && !run.isPaused) {
+      // The rows are shown unasked if they come quickly.
+      const steps = [...address.steps, { peek: FIRST_PEEK }];
+      const rows = await show(steps, true).catch(() => null);
+      if (rows) return { page: rows, address: { ...address, steps } };
+    }
     return { page, address };
   }, [address, serial, run.isRunning, exports.count]);
 
@@ -89,6 +107,9 @@ export function ValuePane({ run, subject, title, outline, note, reopen }: Props)
   const last = answer?.address.steps.at(-1);
   const peeked = last && "peek" in last ? last.peek : 0;
   const hasMore = peeked > 0 && head?.size === peeked;
+  // The way down as far as the cursor, if it is a cursor's rows that are shown.
+  const toCursor = trail.at(-1)?.label === "" ? trail.slice(0, -1) : trail;
+  const withPeek = (count: number) => [...toCursor, { step: { peek: count }, label: "" }];
   const go = (next: typeof trail) => (setGoal(null), setTrail(next));
   const open = (row: number, column?: number) => {
     const name =
@@ -97,18 +118,18 @@ export function ValuePane({ run, subject, title, outline, note, reopen }: Props)
         : column !== undefined && head!.type === "table"
           ? `${whole(row + 1)} · ${head!.columns[column]!.name}`
           : undefined;
-    if (isCurrent) go([...trail, { step: { row, column }, label: name ?? whole(row + 1) }]);
+    if (isCurrent)
+      go([...(peeked ? withPeek(peeked) : trail), { step: { row, column }, label: name ?? whole(row + 1) }]);
   };
-  const peek = (count: number) =>
-    setTrail([...(peeked ? trail.slice(0, -1) : trail), { step: { peek: count }, label: "" }]);
+  const peek = (count: number) => setTrail(withPeek(count));
   const save = async () => {
     const isCursor = peeked > 0 || page?.type === "cursor";
-    const whole = { ...address, steps: peeked ? address.steps.slice(0, -1) : address.steps };
+    const target = { ...address, steps: toCursor.map(({ step }) => step) };
     const warning = isCursor && !reopen ? "All the cursor's rows are written, which uses it up." : undefined;
     let hasStarted = false;
     try {
       await exportValue(
-        whole,
+        target,
         withoutExtension(title),
         warning,
         () => ((hasStarted = true), setExports({ ...exports, isBusy: true })),

@@ -65,7 +65,7 @@ export function ValueTable({ address, head, goal, onOpen }: Props) {
   );
   const spare = Math.max(width - gutter - natural.reduce((sum, one) => sum + one, 0), 0);
   const widths = natural.map(
-    (one, column) => dragged[column] ?? Math.floor(one + Math.min(spare / natural.length, 160)),
+    (one, column) => dragged[column] ?? Math.floor(one + Math.min(spare / natural.length, 120)),
   );
   const columns = useVirtualizer(scroller, {
     horizontal: true,
