@@ -123,7 +123,8 @@ add_custom_command(TARGET spl POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_syml
 
 # The C API, which is all that the shared library shows.
 target_include_directories(api PUBLIC include)
-set_source_files_properties(src/api/engines.cpp PROPERTIES COMPILE_DEFINITIONS ESPLANADE_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/api/engines.cpp src/runtime/parts/pieces.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS ESPLANADE_VERSION="${PROJECT_VERSION}")
 file(CONFIGURE OUTPUT exports.map CONTENT "{ global: spl_*; local: *; };")
 add_library(esplanade SHARED ${CMAKE_BINARY_DIR}/empty.cpp)
 target_include_directories(esplanade INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -2,6 +2,7 @@
 # make test     runs the tests; PRESET=asan or PRESET=tsan runs them under a sanitizer
 # make test-integration  tests the database connectors against servers that it starts and stops
 # make test-python  builds the Python package in build/release/python, and tests it
+# make test-spark  tests it on a local Spark cluster
 # make wheel    builds the Python wheel in dist/
 # make jar      builds the JDBC driver in build/java; make test-java tests it
 # make dist     builds the .deb, the jar and the wheel in dist/; make test-install tries them
@@ -27,7 +28,7 @@ export CCACHE_SLOPPINESS := pch_defines,time_macros
 COLD_OPTIONS = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DPRECOMPILE_HEADERS=ON)
 CPP_FILES = $(shell find src java python test -name '*.cpp' -o -name '*.h')
 
-.PHONY: python test-python wheel stress fuzz all configure test test-integration demo bench lint format reference
+.PHONY: python test-python test-spark wheel stress fuzz all configure test test-integration demo bench lint format reference
 
 all: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
@@ -57,6 +58,12 @@ python: configure
 test-python: python
 	@scripts/setup.sh test
 	$(VENV)/bin/pytest test/python
+
+# SPARK_TESTS= runs them all.
+SPARK_TESTS ?= -k 'not tpch or q03 or q18 or q22'
+test-spark: python
+	@scripts/setup.sh test spark
+	$(VENV)/bin/pytest test/spark $(SPARK_TESTS)
 
 # auditwheel adds the system's libraries that it needs, so that it installs with nothing but pip.
 wheel:
@@ -127,7 +134,7 @@ demo: all
 	@scripts/demo.sh
 
 bench: all python studio-page jar java-peers
-	@scripts/setup.sh test bench servers browser
+	@scripts/setup.sh test bench servers browser spark
 	$(VENV)/bin/python -m bench $(BENCH)
 
 stress: configure
@@ -145,7 +152,7 @@ fuzz:
 
 # clang-tidy reads the asan build's commands, as that is the build that uses clang.
 lint: lint-java
-	@scripts/setup.sh build clang test python bench lint
+	@scripts/setup.sh build clang test python spark bench lint
 	@echo clang-format && clang-format-19 --dry-run --Werror $(CPP_FILES)
 	$(VENV)/bin/python scripts/check_layers.py
 	$(VENV)/bin/ruff check

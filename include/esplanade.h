@@ -173,6 +173,42 @@ spl_error* spl_value_to_arrow_stream(const spl_value* value, struct ArrowArraySt
  * kinds. */
 spl_error* spl_value_to_arrow(const spl_value* value, struct ArrowSchema* type, struct ArrowArray* array);
 
+/* Plans in parts, for a scheduler such as Spark. docs/scale-out.md says what is cut into parts.
+ *
+ * A part gives pieces: a table with the fields `bucket` and `bytes`. Each piece must come back once:
+ *   -2       the part's report. The reports come before all else.
+ *   -1       rows. They come in the order of their parts, and within a part as they were given.
+ *   from 0   state of aggregates, in any order. Those of one bucket have keys in common, and may be combined.
+ */
+
+typedef struct spl_distributor {
+  uint64_t least_rows; /* A smaller table is read by the run itself. */
+  uint64_t rows_per_part;
+  uint32_t least_parts;
+  void* context;
+  /* Has spl_run_part called for each part, anywhere, and gives a stream of their pieces. The plan is pinned to
+   * one snapshot of each table, and holds the values that it needs. Any thread may read the stream. */
+  spl_error* (*run)(void* context, const char* plan, size_t size, uint32_t parts, struct ArrowArrayStream* pieces);
+} spl_distributor;
+
+/* As spl_run. The profile is a table that says, for each cell that read a cursor, in how many parts, or why not. */
+spl_error* spl_run_in_parts(const spl_script* script, const spl_argument* arguments, size_t count, spl_cancel* cancel,
+                            const spl_distributor* distributor, spl_value** result, spl_value** profile);
+
+/* A plan is code: take it only from a run that you trust. */
+typedef struct spl_task {
+  const char* plan;
+  size_t plan_size;
+  size_t threads;
+  spl_cancel* cancel;
+} spl_task;
+
+/* These need no engine and change nothing, so they can be repeated. Parts count from 0. */
+spl_error* spl_run_part(const spl_task* task, uint32_t part, spl_value** pieces);
+spl_error* spl_combine_pieces(const spl_task* task, const spl_value* pieces, spl_value** fewer);
+/* In place of pieces, the part's rows as a table, if the plan only fetches a cursor. */
+spl_error* spl_read_part(const spl_task* task, uint32_t part, spl_value** rows);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

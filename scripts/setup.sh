@@ -29,6 +29,10 @@ for group in "$@"; do
       system+=(python3-dev)
       python+=(ipython==9.19.1 nanobind==3.1.0 pandas==3.1.2)
       ;;
+    spark)
+      command -v java >/dev/null || system+=(default-jre-headless)
+      python+=(pyspark==4.3.0)
+      ;;
     wheel) python+=(auditwheel==6.8.2 build==1.6.1 patchelf==0.19.3.0 scikit-build-core==1.2.1) ;;
     # MariaDB's core packages start no service.
     servers) system+=(mariadb-server-core mariadb-client-core postgresql odbc-postgresql openssl) ;;

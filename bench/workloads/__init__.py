@@ -15,6 +15,7 @@ from bench.workloads import (
     python,
     q1,
     revenue,
+    spark,
     spill,
     startup,
     streak,
@@ -46,5 +47,6 @@ WORKLOADS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     "offload": offload.measure,
     "files": files.measure,
     "python": python.measure,
+    "spark": spark.measure,
     "jdbc": jdbc.measure,
 }

@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from .results import Table
+
 DECIMAL: int
 DATE: int
 TIME: int
@@ -17,6 +19,16 @@ class Rows:
 
 class Script:
     def __call__(self, /, *values: object, **named: object) -> Any: ...
+    def in_parts(
+        self,
+        distribute: Callable[[bytes, int], object],
+        least_rows: int,
+        rows_per_part: int,
+        least_parts: int,
+        values: tuple[object, ...],
+        named: dict[str, object],
+        /,
+    ) -> tuple[Any, Table]: ...
     @property
     def parameters(self) -> list[str]: ...
 
@@ -30,4 +42,7 @@ class Engine:
 def open(
     config: str | None, main_path: str, temp_folder: str, threads: int, memory_limit: int, /
 ) -> Engine: ...
+def run_part(plan: bytes, part: int, /) -> Table: ...
+def combine_pieces(plan: bytes, pieces: object, /) -> Table: ...
+def read_part(plan: bytes, part: int, /) -> Any: ...
 def version() -> str: ...

@@ -86,8 +86,7 @@ Value of_dictionary(nb::handle object) {
 
 Value of_arrow(nb::handle table) {
   const nb::object capsule = table.attr("__arrow_c_stream__")();
-  auto* stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
-  if (stream == nullptr) throw nb::python_error();
+  ArrowArrayStream* stream = &stream_in(capsule);
   spl_value* value = nullptr;
   run_interruptibly(nullptr, [&] { return spl_new_from_arrow(stream, &value); });
   return Value(value);
@@ -160,6 +159,12 @@ std::shared_ptr<spl_value> from_python(nb::handle object) {
   if (parts[0].is_none()) return from_python(content);
   const auto type = static_cast<spl_type>(nb::cast<int>(parts[0]));
   return type == SPL_DECIMAL ? of_bytes(type, utf8_of(content)) : made_by(spl_new_integer, type, nb::cast<int64_t>(content));
+}
+
+ArrowArrayStream& stream_in(nb::handle capsule) {
+  auto* stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
+  if (stream == nullptr) throw nb::python_error();
+  return *stream;
 }
 
 nb::capsule arrow_stream_of(const Rows& rows) {

@@ -57,12 +57,17 @@ nb::list members_of(const spl_value* sequence, const Cancel& cancel = nullptr);
 nb::str text_of(const spl_value* value);
 // Null for None.
 std::shared_ptr<spl_value> from_python(nb::handle object);
+ArrowArrayStream& stream_in(nb::handle capsule);
 nb::capsule arrow_stream_of(const Rows& rows);
 
 // interrupts.cpp
 // Runs `work` without the GIL, and raises its error. On the main thread, Ctrl-C requests `cancel`.
 void run_interruptibly(spl_cancel* cancel, const std::function<spl_error*()>& work);
-// For the error that a host function's exception becomes.
-void keep_as_cause(nb::python_error& raised);
+// Runs `work` with the GIL. Its exception becomes an error, and the cause of what check() raises next.
+spl_error* calling_python(const std::function<void()>& work);
+
+// parts.cpp
+spl_error* distribute_by_python(void* function, const char* plan, size_t size, uint32_t parts, ArrowArrayStream* pieces);
+void declare_parts(nb::module_& module);
 
 }  // namespace esplanade

@@ -64,7 +64,21 @@ void warn(const char* text, size_t size) {
   if (PyErr_WarnEx(category.ptr(), std::string(text, size).c_str(), 2) != 0) throw nb::python_error();
 }
 
-void keep_as_cause(nb::python_error& raised) { Py_XSETREF(cause, raised.value().inc_ref().ptr()); }
+spl_error* calling_python(const std::function<void()>& work) {
+  const nb::gil_scoped_acquire locked;
+  try {
+    work();
+    return nullptr;
+  } catch (nb::python_error& raised) {
+    Py_XSETREF(cause, raised.value().inc_ref().ptr());
+    const nb::object text = nb::steal(PyUnicode_FromFormat("%s: %S", Py_TYPE(cause)->tp_name, cause));
+    const char* message = text ? PyUnicode_AsUTF8(text.ptr()) : nullptr;
+    PyErr_Clear();
+    return spl_error_new(message != nullptr ? message : Py_TYPE(cause)->tp_name);
+  } catch (const std::exception& failure) {
+    return spl_error_new(failure.what());
+  }
+}
 
 void check(spl_error* error) {
   if (error == nullptr) return;

@@ -55,19 +55,13 @@ Engine open(const std::optional<std::string>& config, const std::string& main_pa
 }
 
 spl_error* call_python(void* function, const spl_value* const* arguments, size_t count, spl_value** result) {
-  const nb::gil_scoped_acquire locked;
-  try {
+  return calling_python([&] {
     nb::list objects;
     // A handle of our own, as the function may keep a table.
     for (size_t i = 0; i < count; ++i) objects.append(to_python(made_by(spl_value_share, arguments[i])));
     const std::shared_ptr<spl_value> value = from_python(nb::handle(static_cast<PyObject*>(function))(*objects));
-    return value ? spl_value_share(value.get(), result) : nullptr;
-  } catch (nb::python_error& raised) {
-    keep_as_cause(raised);
-    return spl_error_new(nb::repr(raised.value()).c_str());
-  } catch (const std::exception& failure) {
-    return spl_error_new(failure.what());
-  }
+    if (value) *result = made_by(spl_value_share, value.get()).release();
+  });
 }
 
 void register_function(const Engine& engine, const std::string& name, const nb::callable& function) {
@@ -87,20 +81,25 @@ Script prepared_by(Function function, const Engine& engine, Arguments... argumen
   return {decltype(Script::handle)(script), engine.runs};
 }
 
-nb::object run(const Script& script, const nb::args& values, const nb::kwargs& named) {
+nb::object run(const Script& script, const nb::tuple& values, const nb::dict& named, const spl_distributor* distributor) {
   std::vector<std::shared_ptr<spl_value>> owned;
   std::vector<spl_argument> arguments;
   for (const nb::handle value : values) arguments.push_back({nullptr, owned.emplace_back(from_python(value)).get()});
   for (const auto& [name, value] : named)
-    arguments.push_back({nb::borrow<nb::str>(name).c_str(), owned.emplace_back(from_python(value)).get()});
+    arguments.push_back({nb::cast<const char*>(name), owned.emplace_back(from_python(value)).get()});
   const Cancel cancel(spl_cancel_new(), spl_cancel_free);
   const auto entry = script.runs->insert(script.runs->end(), cancel);
   const std::shared_ptr<void> listed(nullptr, [&](void*) { script.runs->erase(entry); });
   spl_value* result = nullptr;
+  spl_value* profile = nullptr;
   run_interruptibly(cancel.get(), [&] {
-    return spl_run(script.handle.get(), arguments.data(), arguments.size(), cancel.get(), &result);
+    const spl_script* handle = script.handle.get();
+    if (distributor == nullptr) return spl_run(handle, arguments.data(), arguments.size(), cancel.get(), &result);
+    return spl_run_in_parts(handle, arguments.data(), arguments.size(), cancel.get(), distributor, &result, &profile);
   });
-  return to_python(Value(result), cancel);
+  Value table(profile);
+  const nb::object value = to_python(Value(result), cancel);
+  return table ? nb::object(nb::make_tuple(value, to_python(std::move(table)))) : value;
 }
 
 void declare_rows(nb::module_& module) {
@@ -153,8 +152,15 @@ NB_MODULE(_native, module) {
   module.attr("TIME") = int{SPL_TIME};
   module.attr("DATETIME") = int{SPL_DATETIME};
   declare_rows(module);
+  declare_parts(module);
   nb::class_<Script>(module, "Script")
-      .def("__call__", run)
+      .def("__call__", [](const Script& script, const nb::args& values, const nb::kwargs& named) { return run(script, values, named, nullptr); })
+      .def("in_parts",
+           [](const Script& script, const nb::callable& distribute, uint64_t least_rows, uint64_t rows_per_part,
+              uint32_t least_parts, const nb::tuple& values, const nb::dict& named) {
+             const spl_distributor distributor{least_rows, rows_per_part, least_parts, distribute.ptr(), distribute_by_python};
+             return run(script, values, named, &distributor);
+           })
       .def_prop_ro("parameters",
                    [](const Script& script) { return to_python(made_by(spl_script_parameters, script.handle.get())); });
   nb::class_<Engine>(module, "Engine")

@@ -128,7 +128,7 @@ class ExportedRows {
   HostValue source_;  // The cursor, until it has ended.
   ArrowLayout layout_{.type = Type::Record};
   std::deque<Piece> pieces_;
-  std::unique_ptr<spl_error, void (*)(spl_error*)> error_{nullptr, spl_error_free};
+  Failure error_;
 };
 
 }  // namespace

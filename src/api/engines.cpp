@@ -3,7 +3,6 @@
 #include <climits>
 
 #include "api/handles.h"
-#include "runtime/script.h"
 
 using namespace spl;
 using namespace spl::api;
@@ -25,12 +24,9 @@ std::function<void(std::string_view)> writer(void (*write)(void*, const char*, s
 
 SessionOptions session_options(const spl_options& wanted, const Context& context) {
   const auto text = [](const char* given) { return given != nullptr ? given : ""; };
-  SessionOptions options{.threads = wanted.threads,
+  SessionOptions options{.threads = thread_count(wanted.threads),
                          .temp_folder = text(wanted.temp_folder),
                          .main_path = text(wanted.main_path)};
-  constexpr size_t kMostThreads = 1024;
-  if (wanted.threads > kMostThreads)
-    throw UsageError(fmt::format("a run may have {} threads at most", kMostThreads));
   options.configuration =
       wanted.config != nullptr ? read_configuration(wanted.config) : find_configuration("");
   options.print = [](std::string_view printed) { fmt::print("{}", printed); };
@@ -45,8 +41,7 @@ Value call_host(spl_function function, void* context, std::span<const Value> val
   std::vector<const spl_value*> arguments;
   for (const Value& value : values) arguments.push_back(&handles.emplace_back(HostValue::taken_from(value)));
   spl_value* made = nullptr;
-  const std::unique_ptr<spl_error, void (*)(spl_error*)> error(
-      function(context, arguments.data(), arguments.size(), &made), spl_error_free);
+  const Failure error(function(context, arguments.data(), arguments.size(), &made));
   const std::unique_ptr<spl_value> result(made);
   caller.services.cancel.check();
   if (error) throw Error(error->message);
@@ -108,20 +103,20 @@ spl_error* spl_prepare_grid(spl_engine* engine, const char* bytes, size_t size, 
                             spl_script** script) {
   return preparing(engine, script, [&] {
     const std::string label(name != nullptr ? text_at(name) : "");
-    return std::make_unique<Program>(parse_script(bytes_at(bytes, size), label), label);
+    return Program::of_grid(bytes_at(bytes, size), label);
   });
 }
 
 spl_error* spl_prepare_expression(spl_engine* engine, const char* text, size_t size, spl_script** script) {
   return preparing(engine, script,
-                   [&] { return std::make_unique<Program>(Grid::of_expression(text_at(text, size)), ""); });
+                   [&] { return Program::of_expression(text_at(text, size)); });
 }
 
 spl_error* spl_script_parameters(const spl_script* script, spl_value** names) {
   return giving(names, [&] {
-    const std::shared_ptr<const Grid> grid = given(script).program->grid();
+    const std::shared_ptr<const Program::Version> version = given(script).program->current();
     Column texts;
-    for (const ScriptParameter& parameter : grid->parameters()) texts.push_back(Value(parameter.name));
+    for (const ScriptParameter& parameter : version->grid.parameters()) texts.push_back(Value(parameter.name));
     return HostValue{nullptr, sequence_of(std::move(texts))};
   });
 }
@@ -132,13 +127,7 @@ spl_error* spl_run(const spl_script* script, const spl_argument* arguments, size
                    spl_value** result) {
   return guarded([&] {
     spl_value*& place = given(result);
-    std::vector<Engine::Argument> values(count);
-    for (size_t i = 0; i < count; ++i) {
-      const spl_argument& argument = (&given(arguments))[i];
-      values[i] = {argument.name != nullptr ? text_at(argument.name) : "", argument.value};
-    }
-    Engine::Outcome outcome = given(script).engine->run(*script->program, values,
-                                                        cancel != nullptr ? cancel->cancel_switch : nullptr);
+    Engine::Outcome outcome = run(given(script), arguments, count, cancel);
     place = new spl_value(std::move(outcome.result), outcome.is_several);
   });
 }

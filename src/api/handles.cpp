@@ -45,6 +45,22 @@ void expect_threads() {
   [[maybe_unused]] static const ConcurrentScope* const kNeverClosed = new ConcurrentScope;
 }
 
+Engine::Outcome run(const spl_script& script, const spl_argument* arguments, size_t count, const spl_cancel* cancel,
+                    const parts::Distributor* distributor) {
+  std::vector<Engine::Argument> values(count);
+  for (size_t i = 0; i < count; ++i) {
+    const spl_argument& argument = (&given(arguments))[i];
+    values[i] = {argument.name != nullptr ? text_at(argument.name) : "", argument.value};
+  }
+  return script.engine->run(*script.program, values, cancel != nullptr ? cancel->cancel_switch : nullptr, distributor);
+}
+
+size_t thread_count(size_t threads) {
+  constexpr size_t kMostThreads = 1024;
+  if (threads > kMostThreads) throw UsageError(fmt::format("a run may have {} threads at most", kMostThreads));
+  return threads;
+}
+
 std::string_view bytes_at(const char* bytes, size_t size) {
   return size == 0 ? std::string_view() : std::string_view(&given(bytes), size);
 }

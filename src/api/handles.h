@@ -52,6 +52,8 @@ struct spl_value final : spl::HostArgument {
 
 namespace spl::api {
 
+using Failure = std::unique_ptr<spl_error, std::integral_constant<void (*)(spl_error*), spl_error_free>>;
+
 // Of the exception that is being handled.
 spl_error* current_error() noexcept;
 // From the first call of the API on, any thread may hold any value.
@@ -83,6 +85,10 @@ spl_error* giving(spl_value** out, Make&& make) noexcept {
   });
 }
 
+Engine::Outcome run(const spl_script& script, const spl_argument* arguments, size_t count, const spl_cancel* cancel,
+                    const parts::Distributor* distributor = nullptr);
+// Throws if it is absurd.
+size_t thread_count(size_t threads);
 std::string_view bytes_at(const char* bytes, size_t size);
 // Throws unless it is UTF-8.
 std::string_view text_at(const char* text, size_t size);

@@ -68,6 +68,9 @@ class PushStep final : public Step {
     for (const Ref<Channel>& channel : channels_) stage->inlets.push_back(channel->open());
     return stage;
   }
+  bool list_gatherers(std::vector<Gatherer*>& gatherers) override {
+    return std::ranges::all_of(channels_, [&](const Ref<Channel>& channel) { return channel->list_gatherers(gatherers); });
+  }
   void list_references(const Visitor& visit) const override {
     for (const Ref<Channel>& channel : channels_) visit(channel.get());
   }
@@ -124,6 +127,10 @@ Concurrency Channel::begin() {
   return is_parallel_ ? result : std::max(result, Concurrency::Ordered);
 }
 
+bool Channel::list_gatherers(std::vector<Gatherer*>& gatherers) const {
+  return std::ranges::all_of(steps_, [&](const Ref<Step>& step) { return step->is_repeatable() || step->list_gatherers(gatherers); });
+}
+
 void Channel::end() {
   if (is_beginning_) return;
   for (const Ref<Step>& step : steps_) step->end();
@@ -144,6 +151,12 @@ Value Channel::result() {
     end();
   }
   return *(result_ = make_result_ ? make_result_() : Value());
+}
+
+Ref<Channel> branch_of(Pipeline& source) {
+  Ref<Channel> channel = make<Channel>(source.workspace);
+  source.attach(push_step(source.shape(), {channel}));
+  return channel;
 }
 
 Ref<Step> push_step(const Shape& shape, std::vector<Ref<Channel>> channels) {

@@ -22,6 +22,8 @@ class Channel final : public Pipeline {
   void add_feeder(const Shape& shape);
   Concurrency begin();
   void end();
+  // As for a Step.
+  bool list_gatherers(std::vector<Gatherer*>& gatherers) const;
   [[nodiscard]] FieldSet needs() const { return fields_wanted(steps_, {})[0]; }
   // The stage takes rows and emits none. It counts as of a step with the concurrency that begin() gave.
   [[nodiscard]] std::unique_ptr<Stage> open();
@@ -40,6 +42,9 @@ class Channel final : public Pipeline {
   std::atomic<bool> is_open_ = false;
   std::unique_ptr<Stage> only_inlet_;  // For steps that must see every row in order.
 };
+
+// A new channel that gets all the rows that pass.
+Ref<Channel> branch_of(Pipeline& source);
 
 // Copies the rows that pass into the channels.
 Ref<Step> push_step(const Shape& shape, std::vector<Ref<Channel>> channels);

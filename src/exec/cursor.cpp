@@ -4,7 +4,7 @@
 #include "base/workers.h"
 #include "data/absorb.h"
 #include "exec/chosen_morsels.h"
-#include "exec/scheduler.h"
+#include "exec/drain_hook.h"
 #include "exec/stage_chain.h"
 #include "expr/field_list.h"
 
@@ -214,17 +214,25 @@ void Cursor::drain(const Steps& last, const std::string& user) {
     const bool is_alone = begin() == Concurrency::Alone || workspace.value_by_value;
     narrow({});
     is_exhausted_ = is_exhausted_ || was_used;
+    const bool is_unread = !has_started_ && !is_exhausted_;
     catch_up();
     Services& services = workspace.services;
-    const size_t threads = is_alone ? 1 : affordable_threads(services);
     const Flow::Outlet discard = [](const Batch&) {};
-    // A source of one morsel starts no thread.
-    const bool is_short =
-        feed_->row_count().value_or(UINT64_MAX) <= workspace.morsel_rows && !feed_->is_scattered();
-    while (!is_exhausted_ && (is_in_morsel_ || threads <= 1 || is_short)) advance(discard);
-    if (!is_exhausted_) {
-      run_in_parallel(services, *feed_, wanted_[0], scheduled_steps(), next_morsel_, threads);
+    const auto read_here = [&] {
+      const size_t threads = is_alone ? 1 : affordable_threads(services);
+      // A source of one morsel starts no thread.
+      const bool is_short =
+          feed_->row_count().value_or(UINT64_MAX) <= workspace.morsel_rows && !feed_->is_scattered();
+      while (!is_exhausted_ && (is_in_morsel_ || threads <= 1 || is_short)) advance(discard);
+      if (!is_exhausted_) run_in_parallel(services, *feed_, wanted_[0], scheduled_steps(), next_morsel_, threads);
       while (!is_exhausted_) advance(discard);
+    };
+    if (const auto& around = workspace.state<DrainHook>().around) {
+      around({*feed_, wanted_[0], scheduled_steps(), steps_.size() - added, is_unread, is_alone, next_morsel_}, read_here);
+      std::ranges::fill(positions_, Flow::start_of(next_morsel_));
+      for (size_t i = 0; !is_exhausted_ && i < steps_.size(); ++i) flow_from(0, discard).flush(i);
+    } else {
+      read_here();
     }
   } catch (...) {
     restore();

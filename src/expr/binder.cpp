@@ -140,7 +140,14 @@ class Binder {
     const std::string& digits = parts.syntax.text;
     size_t number = digits.empty() ? ++unnumbered_parameters_ : 0;
     std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    if (context_.has_placeholders) return nodes::placeholder(std::move(parts), number);
+    if (context_.has_placeholders) {
+      // Each cell counts its own, so two cells would both take the first value.
+      const Grid& grid = context_.host.grid();
+      const auto asks = [&](size_t cell) { return grid[cell].text.find('?') != std::string::npos; };
+      if (digits.empty() && std::ranges::count_if(std::views::iota(size_t{0}, grid.size()), asks) > 1)
+        return nodes::failure(std::move(parts), "several cells have a ?, so this one needs a number", "Write ?1, ?2 and so on.");
+      return nodes::placeholder(std::move(parts), number);
+    }
     if (digits == "0") {
       Column all;
       for (const Value& value : context_.parameters) all.push_back(value);

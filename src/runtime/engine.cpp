@@ -5,8 +5,10 @@
 #include <filesystem>
 
 #include "exec/cursor.h"
+#include "runtime/parts/driver.h"
 #include "runtime/script.h"
 #include "runtime/wanted_fields.h"
+#include "syntax/script_layout.h"
 
 namespace spl {
 namespace {
@@ -24,43 +26,65 @@ bool is_container(const Value& value) {
 
 }  // namespace
 
-Program::Program(const std::string& path) : name_(path), path_(std::filesystem::absolute(path)) {}
+std::unique_ptr<Program> Program::of_file(const std::string& path) {
+  auto program = std::make_unique<Program>();
+  program->name_ = path;
+  program->path_ = std::filesystem::absolute(path);
+  static_cast<void>(program->current());
+  return program;
+}
 
-std::shared_ptr<const Grid> Program::grid() const {
-  if (!is_file()) return grid_;
+std::unique_ptr<Program> Program::of_grid(std::string_view bytes, const std::string& name) {
+  auto program = std::make_unique<Program>();
+  program->name_ = name;
+  program->version_ = std::make_shared<Version>(Version{std::string(bytes), parse_script(bytes, name)});
+  return program;
+}
+
+std::unique_ptr<Program> Program::of_expression(std::string_view text) {
+  auto program = std::make_unique<Program>();
+  program->version_ = std::make_shared<Version>(
+      Version{fmt::format("#\tA\n\t={}\n", syntax::escape_cell(text)), Grid::of_expression(text)});
+  return program;
+}
+
+std::shared_ptr<const Program::Version> Program::current() const {
+  if (!is_file()) return version_;
   // Reading a script costs little more than asking for its time, which misses a quick second change.
-  std::string bytes = read_script_bytes(local_file_system(), path_);
+  const std::string bytes = read_script_bytes(local_file_system(), path_);
   const std::lock_guard lock(mutex_);
-  if (!grid_ || bytes != bytes_) {
-    grid_ = std::make_shared<Grid>(parse_script(bytes, name_));
-    bytes_ = std::move(bytes);
-  }
-  return grid_;
+  if (!version_ || bytes != version_->bytes) version_ = std::make_shared<Version>(Version{bytes, parse_script(bytes, name_)});
+  return version_;
 }
 
 // A session, with its twins of the `env` values and the scripts that it has bound.
 struct Engine::Seat {
   struct Bound {
-    std::weak_ptr<const Grid> grid;
+    std::weak_ptr<const Program::Version> version;
     Ref<Script> script;
   };
 
-  explicit Seat(Engine& engine)
-      : session(engine.options_),
+  // One that can cut plans serves one run only.
+  Seat(Engine& engine, bool cuts_plans)
+      : files(cuts_plans ? std::make_unique<parts::PinnedFiles>() : nullptr),
+        session([&] {
+          SessionOptions options = engine.options_;
+          if (files) options.files = files.get();
+          return options;
+        }()),
         commons(session.workspace().state<Commons>()),
         link(engine.variables_, session.workspace()) {
     commons.shared = engine.facilities_;
     commons.exchange = [this] { link.exchange(commons.unshared_names); };
   }
 
-  Ref<Script> script_of(const Program& program) {
-    const std::shared_ptr<const Grid> grid = program.grid();
-    if (const auto found = scripts.find(grid.get()); found != scripts.end() && !found->second.grid.expired())
+  Ref<Script> script_of(const Program& program, const std::shared_ptr<const Program::Version>& version) {
+    if (const auto found = scripts.find(version.get()); found != scripts.end() && !found->second.version.expired())
       return found->second.script;
-    std::erase_if(scripts, [](const auto& entry) { return entry.second.grid.expired(); });
-    Ref<Script> script = make<Script>(session.workspace(), *grid, program.name());
+    std::erase_if(scripts, [](const auto& entry) { return entry.second.version.expired(); });
+    Ref<Script> script = make<Script>(session.workspace(), version->grid, program.name());
     script->has_placeholders = !program.is_file();
-    scripts[grid.get()] = {grid, script};
+    scripts[version.get()] = {version, script};
     return script;
   }
 
@@ -70,17 +94,20 @@ struct Engine::Seat {
     commons.exchange();
   }
 
+  std::unique_ptr<parts::PinnedFiles> files;
   Session session;
   Commons& commons;
   SharedVariables::Link link;
-  std::unordered_map<const Grid*, Bound> scripts;
+  std::unordered_map<const Program::Version*, Bound> scripts;
   uint64_t forks = fork_count();
 };
 
 class Lease {
  public:
-  Lease(std::shared_ptr<Engine> engine, std::shared_ptr<CancelSwitch> stop)
-      : engine_(std::move(engine)), seat_(engine_->take_seat()), stop_(std::move(stop)) {
+  Lease(std::shared_ptr<Engine> engine, std::shared_ptr<CancelSwitch> stop, bool cuts_plans = false)
+      : engine_(std::move(engine)),
+        seat_(cuts_plans ? std::make_unique<Engine::Seat>(*engine_, true) : engine_->take_seat()),
+        stop_(std::move(stop)) {
     if (stop_) stop_->attach(seat_->session.cancel_token());
   }
   ~Lease() {
@@ -153,7 +180,7 @@ std::unique_ptr<Engine::Seat> Engine::take_seat() {
     seat = std::move(idle_.back());
     idle_.pop_back();
   }
-  if (!seat) return std::make_unique<Seat>(*this);
+  if (!seat) return std::make_unique<Seat>(*this, false);
   seat->session.configure_run();
   return seat;
 }
@@ -161,7 +188,7 @@ std::unique_ptr<Engine::Seat> Engine::take_seat() {
 void Engine::give_back(std::unique_ptr<Seat> seat) {
   constexpr size_t kMostIdle = 64;
   if (seat->forks != fork_count()) return static_cast<void>(std::ignore = seat.release());
-  if (!seat->link.is_faithful()) return;
+  if (!seat->link.is_faithful() || seat->files) return;
   for (const std::string& name : std::exchange(seat->commons.unshared_names, {}))
     seat->link.forget(Symbol(name));
   seat->session.forget_run();
@@ -177,18 +204,22 @@ void Engine::give_back(std::unique_ptr<Seat> seat) {
 
 std::unique_ptr<Program> Engine::prepare_file(std::string_view name) {
   const Lease lease(shared_from_this(), nullptr);
-  auto program = std::make_unique<Program>(find_script(lease.seat().session.workspace(), name));
-  static_cast<void>(program->grid());
-  return program;
+  return Program::of_file(find_script(lease.seat().session.workspace(), name));
 }
 
 Engine::Outcome Engine::run(const Program& program, std::span<const Argument> arguments,
-                            std::shared_ptr<CancelSwitch> stop) {
-  const auto lease = std::make_shared<Lease>(shared_from_this(), std::move(stop));
+                            std::shared_ptr<CancelSwitch> stop, const parts::Distributor* distributor) {
+  const auto lease = std::make_shared<Lease>(shared_from_this(), std::move(stop), distributor != nullptr);
   Seat& seat = lease->seat();
   Workspace& workspace = seat.session.workspace();
   seat.commons.exchange();
-  const Ref<Script> script = seat.script_of(program);
+  const std::shared_ptr<const Program::Version> version = program.current();
+  const Ref<Script> script = seat.script_of(program, version);
+  if (distributor != nullptr) {
+    parts::Plan common{program.name(), version->bytes, script->has_placeholders, options_.configuration};
+    common.configuration.main_path = std::filesystem::absolute(workspace.path_of("."));
+    workspace.state<parts::Driver>().attend(seat.session, *seat.files, *distributor, std::move(common));
+  }
   std::vector<ScriptArgument> values;
   values.reserve(arguments.size());
   for (const Argument& argument : arguments) {
@@ -207,7 +238,8 @@ Engine::Outcome Engine::run(const Program& program, std::span<const Argument> ar
     throw;
   }
   seat.end_run();
-  return {HostValue::taken_from(result, lease), seat.session.gave_several()};
+  const Value profile = distributor != nullptr ? workspace.state<parts::Driver>().report(result) : Value();
+  return {HostValue::taken_from(result, lease), seat.session.gave_several(), {nullptr, profile}};
 }
 
 }  // namespace spl

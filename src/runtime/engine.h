@@ -11,24 +11,32 @@ namespace spl {
 
 class Engine;
 
+namespace parts {
+struct Distributor;
+}
+
 // A script that was prepared. Threads may share it.
 class Program {
  public:
-  Program(Grid grid, std::string name)
-      : name_(std::move(name)), grid_(std::make_shared<Grid>(std::move(grid))) {}
-  explicit Program(const std::string& path);
+  struct Version {
+    std::string bytes;
+    Grid grid;
+  };
+
+  static std::unique_ptr<Program> of_file(const std::string& path);
+  static std::unique_ptr<Program> of_grid(std::string_view bytes, const std::string& name);
+  static std::unique_ptr<Program> of_expression(std::string_view text);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_file() const { return !path_.empty(); }
   // As its file is now. It is the same object for as long as the bytes are the same.
-  [[nodiscard]] std::shared_ptr<const Grid> grid() const;
+  [[nodiscard]] std::shared_ptr<const Version> current() const;
 
  private:
   std::string name_;
   std::string path_;
   mutable std::mutex mutex_;
-  mutable std::string bytes_;
-  mutable std::shared_ptr<const Grid> grid_;
+  mutable std::shared_ptr<const Version> version_;
 };
 
 // A session while a run, or a cursor in its result, has it.
@@ -72,6 +80,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   struct Outcome {
     HostValue result;
     bool is_several = false;
+    HostValue profile;  // With a distributor.
   };
 
   // Runs the configuration's init scripts.
@@ -79,9 +88,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   ~Engine();
 
   [[nodiscard]] std::unique_ptr<Program> prepare_file(std::string_view name);
-  // `stop` may be null.
+  // The last two may be null.
   Outcome run(const Program& program, std::span<const Argument> arguments,
-              std::shared_ptr<CancelSwitch> stop);
+              std::shared_ptr<CancelSwitch> stop, const parts::Distributor* distributor = nullptr);
   [[nodiscard]] SharedFacilities& facilities() { return *facilities_; }
 
  private:

@@ -280,9 +280,7 @@ void Interpreter::begin_branch(size_t cell, const Script::Code& code, Value curs
   if (cursor.is_null()) cursor = values_of(code);
   auto* source = cursor.as_object<Cursor>();
   if (source == nullptr) fail_expected("a cursor after the first `cursor` of a chain", cursor);
-  const Ref<Channel> channel = make<Channel>(environment_.workspace, source->shape());
-  source->attach(push_step(source->shape(), {channel}));
-  environment_.cell(cell) = Value(channel);
+  environment_.cell(cell) = Value(branch_of(*source));
   blocks_.push_back({.kind = CellKind::Cursor,
                      .cell = cell,
                      .end = script_.block_end(cell),

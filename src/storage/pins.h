@@ -17,6 +17,11 @@ class Pins {
     return numbers_[&object] = static_cast<uint32_t>(objects_.size() - 1);
   }
 
+  size_t size() {
+    const std::lock_guard lock(mutex_);
+    return objects_.size();
+  }
+
   template <class T>
   Ref<T> get(uint32_t number) {
     const std::lock_guard lock(mutex_);

@@ -39,6 +39,8 @@ static_assert(sizeof(Slot) == 48);
 
 }  // namespace
 
+bool starts_as_table(std::string_view start) { return start.starts_with({kMagic.data(), kMagic.size()}); }
+
 FoundRoot read_root(const StoredFile& file) {
   std::array<char, kRootSpacing + sizeof(Slot)> start{};
   const size_t size = file.file->read(0, std::as_writable_bytes(std::span(start)));

@@ -25,6 +25,8 @@ struct FoundRoot {
   size_t slot;
 };
 
+// Whether a file that starts with these bytes claims to be a btx or ctx of ours.
+bool starts_as_table(std::string_view start);
 // A file that is foreign, newer or damaged is an Error.
 FoundRoot read_root(const StoredFile& file);
 // The copy that is not valid, if one is not.

@@ -43,6 +43,8 @@ def test_an_error_names_its_cell(engine):
         engine.run("missing.spl")
     with pytest.raises(esplanade.Error, match="no value was given"):
         engine.eval("?+?", 1)
+    with pytest.raises(esplanade.Error, match="needs a number"):
+        engine.prepare_grid("=?\n=A1+?")(1, 2)
     with pytest.raises(esplanade.UsageError, match="name of a cell"):
         engine.eval("A1", A1=5)
 

@@ -59,7 +59,7 @@ def test_each_library_takes_a_result(ending):
         ("t.select(x>2)(1).array()(2)", 4),
         ("t.top(-1;x)(1).array()(2)", 4),
         ("t.groups(d;maxp(x):p)(1).p.array()(2)", 4),
-        ("t.groups(d;top(-1;x):p)(1).p(1).array()(2)", 4),
+        ("t.groups(d;top(-1;x):q)(1).q(1).array()(2)", 4),
         ("t.groups(d;~:p)(1).p.array()(2)", 1),
         ("t.groups(d;#2:p)(1).p", 1),
         ('t.field("v").sum()', 7),

@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "cli/arguments.h"
-#include "cli/deep_stack.h"
+#include "base/deep_stack.h"
 #include "cli/result_writer.h"
 #include "cli/visible_text.h"
 #include "runner/json_match.h"
@@ -89,7 +89,7 @@ std::optional<std::string> run_case(const ScriptCase& test, const Mode& mode,
   lay_out_files(test, folder);
   if (test.memory_limit) memory::set_limit(*test.memory_limit);
   Outcome outcome;
-  cli::run_on_deep_stack([&] { outcome = run_script(test, mode, folder); });
+  run_on_deep_stack([&] { outcome = run_script(test, mode, folder); });
   return judge(test, outcome);
 }
 

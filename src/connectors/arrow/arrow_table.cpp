@@ -9,19 +9,33 @@
 
 namespace spl {
 
+ArrowStreamReader::ArrowStreamReader(ArrowArrayStream& stream) {
+  if (stream.release == nullptr) fail("the Arrow stream has been released");
+  stream_ = {new ArrowArrayStream(std::exchange(stream, {})), [](ArrowArrayStream* own) {
+               own->release(own);
+               delete own;
+             }};
+  check(stream_->get_schema(stream_.get(), &type_.type));
+}
+
+void ArrowStreamReader::check(int status) const {
+  if (status == 0) return;
+  const char* cause = stream_->get_last_error(stream_.get());
+  fail("the Arrow stream failed: {}", cause != nullptr ? cause : std::strerror(status));
+}
+
+std::shared_ptr<ArrowData> ArrowStreamReader::next() {
+  const auto batch = std::make_shared<ArrowData>();
+  check(stream_->get_next(stream_.get(), &batch->array));
+  return batch->array.release != nullptr ? batch : nullptr;
+}
+
 ArrowTable::ArrowTable(ArrowArrayStream& stream) {
-  const std::unique_ptr<ArrowArrayStream, void (*)(ArrowArrayStream*)> releasing(&stream, stream.release);
-  const auto check = [&](int status) {
-    const char* cause = status != 0 ? stream.get_last_error(&stream) : nullptr;
-    if (status != 0) fail("the Arrow stream failed: {}", cause != nullptr ? cause : std::strerror(status));
-  };
-  check(stream.get_schema(&stream, &type_.type));
+  ArrowStreamReader reader(stream);
+  type_.type = reader.take_type();
   bool has_fields = std::string_view(type_.type.format) == "+s";
-  while (true) {
-    const auto owner = std::make_shared<ArrowData>();
+  while (const std::shared_ptr<ArrowData> owner = reader.next()) {
     ArrowArray& array = owner->array;
-    check(stream.get_next(&stream, &array));
-    if (array.release == nullptr) break;
     if (array.length == 0) continue;
     has_fields = has_fields && (array.null_count == 0 || array.buffers[0] == nullptr);
     chunks_.push_back({&array, Buffer::lent_by(owner), size_});

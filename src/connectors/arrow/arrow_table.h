@@ -10,6 +10,23 @@
 
 namespace spl {
 
+// Takes over a stream, and releases it.
+class ArrowStreamReader {
+ public:
+  explicit ArrowStreamReader(ArrowArrayStream& stream);
+
+  [[nodiscard]] const ArrowSchema& type() const { return type_.type; }
+  [[nodiscard]] ArrowSchema take_type() { return std::exchange(type_.type, {}); }
+  // Null at the end. Only its array is set.
+  std::shared_ptr<ArrowData> next();
+
+ private:
+  void check(int status) const;
+
+  std::shared_ptr<ArrowArrayStream> stream_;
+  ArrowData type_;
+};
+
 class ArrowTable {
  public:
   // Reads the stream to its end, and releases it.

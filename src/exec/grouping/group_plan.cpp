@@ -160,7 +160,29 @@ std::vector<std::unique_ptr<Grouper>> GroupStep::take_groupers() {
   for (auto& grouper : groupers_) {
     if (grouper) taken.push_back(std::move(grouper));
   }
+  if (combined_) taken.push_back(std::move(combined_));
   return taken;
+}
+
+bool GroupStep::list_gatherers(std::vector<Gatherer*>& gatherers) {
+  gatherers.push_back(this);
+  return true;
+}
+
+void GroupStep::divert(std::function<void(State)> take) {
+  constexpr size_t kMostBytes = size_t{64} << 20;
+  budget = most_budget = std::min(kMostBytes, memory::limit() / 8);
+  overflow = [take = std::move(take)](std::unique_ptr<Grouper> grouper) { take(grouper->export_state()); };
+}
+
+void GroupStep::flush_state() {
+  for (std::unique_ptr<Grouper>& grouper : take_groupers()) overflow(std::move(grouper));
+}
+
+void GroupStep::add_state(const State& state) {
+  if (!combined_) combined_ = plan_->start();
+  combined_->combine(state);
+  if (overflow && combined_->bytes() > most_budget) overflow(std::move(combined_));
 }
 
 Consumer groups_consumer(Ref<Context> context, const Shape& input, std::shared_ptr<const GroupPlan> plan,

@@ -2,6 +2,7 @@
 // rows, and their states are combined.
 #pragma once
 
+#include "exec/drain_hook.h"
 #include "exec/grouping/grouper.h"
 #include "exec/row_step.h"
 
@@ -37,7 +38,7 @@ Consumer groups_consumer(Ref<Context> context, const Shape& input, std::shared_p
                          std::function<Value(GroupTable)> finish, bool has_one_group = false);
 
 // The step behind that. It hands each thread's grouper to `overflow`, if given, when that outgrows `budget`.
-class GroupStep final : public RowStep {
+class GroupStep final : public RowStep, public Gatherer {
  public:
   GroupStep(Ref<Context> context, const Shape& input, std::shared_ptr<const GroupPlan> plan);
 
@@ -45,6 +46,12 @@ class GroupStep final : public RowStep {
   std::unique_ptr<Stage> open(const FieldSet& wanted) override;
   // Those that have rows.
   [[nodiscard]] std::vector<std::unique_ptr<Grouper>> take_groupers();
+
+  bool list_gatherers(std::vector<Gatherer*>& gatherers) override;
+  [[nodiscard]] size_t key_count() const override { return plan_->key_count; }
+  void divert(std::function<void(State)> take) override;
+  void flush_state() override;
+  void add_state(const State& state) override;
 
   size_t budget = SIZE_MAX;
   size_t most_budget = SIZE_MAX;  // While new keys grow rarer, the budget doubles up to this.
@@ -56,6 +63,7 @@ class GroupStep final : public RowStep {
   std::shared_ptr<const GroupPlan> plan_;
   std::mutex groupers_mutex_;
   std::deque<std::unique_ptr<Grouper>> groupers_;
+  std::unique_ptr<Grouper> combined_;  // Of add_state().
 };
 
 // Combines the groupers, and puts the groups in the plan's order.

@@ -87,6 +87,7 @@ class ScanFeed final : public Feed {
     return over(row_of(low), row_of(high));
   }
 
+  [[nodiscard]] uint64_t size() const { return end_ - begin_; }
   [[nodiscard]] bool is_scattered() const override {
     return plan_.fields->snapshot->group_count() > kFewGroups;
   }
@@ -252,6 +253,11 @@ void add_conditions(std::vector<ScanFilter>& filters, const Filter& filter) {
   if (!node.is(Expression::Kind::Binary) || node.syntax().op != Operator::And)
     return filters.push_back({ScanFilter::Kind::Condition, filter});
   for (const NodeRef& operand : node.operands()) add_conditions(filters, {filter.context, operand.get()});
+}
+
+std::optional<uint64_t> scanned_rows(const Feed& feed) {
+  const auto* scan = dynamic_cast<const ScanFeed*>(&feed);
+  return scan != nullptr ? std::optional(scan->size()) : std::nullopt;
 }
 
 std::shared_ptr<Feed> scan_feed(Workspace& workspace, ScanPlan plan) {

@@ -57,5 +57,7 @@ struct ScanPlan {
 void add_conditions(std::vector<ScanFilter>& filters, const Filter& filter);
 
 std::shared_ptr<Feed> scan_feed(Workspace& workspace, ScanPlan plan);
+// The stored rows that such a feed covers, before any filter. Nothing for any other feed.
+std::optional<uint64_t> scanned_rows(const Feed& feed);
 
 }  // namespace spl

@@ -90,13 +90,11 @@ void attach_push(const Call& call, Frame& frame, Pipeline& pipeline) {
 }
 
 Value make_channel(const Call& call, Frame& frame, const Value& /*receiver*/) {
-  const Ref<Channel> channel = make<Channel>(frame.workspace());
-  if (call.argument(0) == nullptr) return Value(channel);
+  if (call.argument(0) == nullptr) return Value(make<Channel>(frame.workspace()));
   const Value source = call.argument(0)->eval(frame);
   auto* pipeline = source.as_object<Pipeline>();
   if (pipeline == nullptr) fail_expected("a cursor or a channel", source);
-  pipeline->attach(push_step(pipeline->shape(), {channel}));
-  return Value(channel);
+  return Value(branch_of(*pipeline));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The names of files, and the folders that hold them: listing, moving, copying and deleting.
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 #include <filesystem>
 
@@ -7,6 +8,7 @@
 #include "expr/sequence_operators.h"
 #include "library/files/copies.h"
 #include "library/files/file_handle.h"
+#include "storage/zones/moving.h"
 
 namespace spl {
 namespace {
@@ -88,6 +90,15 @@ bool move_path(const Arguments& in, const fs::path& from, const fs::path& to) {
   return true;
 }
 
+bool is_rename_of_table(const storage::ZoneMove& move) {
+  struct stat from {};
+  struct stat folder {};
+  std::error_code ignored;
+  return move.from.ends_with(".ctx") && stat(move.from.c_str(), &from) == 0 &&
+         stat(whole_path(move.to).parent_path().c_str(), &folder) == 0 && from.st_dev == folder.st_dev &&
+         !fs::equivalent(move.from, move.to, ignored);
+}
+
 Value move_file(const Arguments& in) {
   const auto slot = [&](size_t item, size_t index) {
     const Node* node = in.call.slot(0, item, index);
@@ -108,17 +119,18 @@ Value move_file(const Arguments& in) {
   } else if (in.has('c')) {
     fail("movefile@c needs a path to copy to");
   }
-  const auto move_with = [&](const std::string& prefix) {
-    const auto zoned = [&](fs::path path) {
-      return path.replace_filename(prefix + path.filename().string());
-    };
-    return to ? move_path(in, zoned(from), zoned(*to)) : delete_path(workspace.services, zoned(from));
-  };
-  if (slot(0, 1).is_null()) return Value(move_with(""));
+  const Column zones = slot(0, 1).is_null() ? Column::constant({}, 1) : members_of(slot(0, 1));
+  std::vector<storage::ZoneMove> moves;
+  for (size_t i = 0; i < zones.size(); ++i) {
+    const std::string prefix = slot(0, 1).is_null() ? "" : fmt::format("{}.", zones.get(i).to_long());
+    const auto zoned = [&](fs::path path) { return path.replace_filename(prefix + path.filename().string()); };
+    moves.push_back({zoned(from), to ? zoned(*to) : ""});
+  }
+  if (to && !in.has('c') && !slot(0, 1).is_null() && std::ranges::all_of(moves, is_rename_of_table))
+    return Value(storage::move_zones(workspace.services, moves, in.has('y')));
   bool all = true;
-  const Column zones = members_of(slot(0, 1));
-  for (size_t i = 0; i < zones.size(); ++i)
-    all = move_with(fmt::format("{}.", zones.get(i).to_long())) && all;
+  for (const storage::ZoneMove& move : moves)
+    all = (to ? move_path(in, move.from, move.to) : delete_path(workspace.services, move.from)) && all;
   return Value(all);
 }
 
@@ -183,7 +195,7 @@ void add_paths(Library& library) {
        .options = {{'c', "Copy it."},
                    {'y', "Replace a file that is at the path."},
                    {'p', "A relative path starts from the main path, and not from the file's folder."}},
-       .doc = "Moves a file, or with no path deletes it; z gives the zones of a file group. False if the "
+       .doc = "Moves a file, or with no path deletes it; z gives the zones of a file group, which arrive all at once within one file system. False if the "
               "file is not there, or the path is taken.",
        .example = {">file(\"a.txt\").write(1),movefile(\"a.txt\",\"b.txt\")\n=directory(\"*.txt\")",
                    R"(["b.txt"])"},

@@ -71,7 +71,9 @@ void NewTables::add(const std::vector<std::string>& paths,
 
 std::shared_ptr<TableFile> NewTables::find(const std::string& path) const {
   const auto found = tables_.empty() ? tables_.end() : tables_.find(canonical(path));
-  return found != tables_.end() ? found->second.zone : nullptr;
+  if (found == tables_.end()) return nullptr;
+  ++times_found;
+  return found->second.zone;
 }
 
 std::vector<std::shared_ptr<TableFile>> NewTables::wholes_of(const OpenTable& table) const {

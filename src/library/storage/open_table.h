@@ -70,6 +70,8 @@ class NewTables final : public Workspace::State {
   void require_kept(const OpenTable& table) const;
   void finish() override;
 
+  mutable size_t times_found = 0;  // By find().
+
  private:
   struct Entry {
     std::shared_ptr<TableFile> zone;

@@ -1,0 +1,196 @@
+#include "runtime/parts/recorder.h"
+
+#include "data/blob.h"
+#include "exec/pipeline.h"
+#include "library/storage/open_table.h"
+
+namespace spl::parts {
+namespace {
+
+// Every part would read them again.
+constexpr uint64_t kMostRepeatedRows = 1'000'000;
+
+bool is_handle(const Value& value) { return value.is(Type::Object) && value.as_object<Blob>() == nullptr; }
+
+const Shape* shape_of(const Value& handle) {
+  const auto* pipeline = handle.as_object<Pipeline>();
+  return pipeline != nullptr ? &pipeline->shape() : nullptr;
+}
+
+Script& script_of(Environment& environment) { return static_cast<Script&>(environment.host()); }
+
+std::vector<Binding> bindings_of(const std::vector<Binding>& places, Environment& environment) {
+  std::vector<Binding> bindings;
+  for (const Binding& place : places) {
+    if (const Value* value = place.find_in(environment)) bindings.push_back({place.cell, place.name, *value});
+  }
+  return bindings;
+}
+
+void keep_first(std::string& obstacle, const std::string& another) {
+  if (obstacle.empty()) obstacle = another;
+}
+
+}  // namespace
+
+std::string Recorder::said_of(size_t cell, std::string_view obstacle) const {
+  return obstacle.empty() ? "" : fmt::format("cell {} {}", root_->host().grid().address(cell).name(), obstacle);
+}
+
+const CellFacts& Recorder::facts_of(Environment& environment, size_t cell) {
+  return facts_.try_emplace(cell, script_of(environment), cell, workspace_).first->second;
+}
+
+void Recorder::take_input(Binding& input) {
+  if (!is_handle(input.value)) {
+    step_->run->watch.twin(input.value, Mirror::kNear);
+    return;
+  }
+  const Value handle = std::exchange(input.value, {});
+  History& history = step_->history;
+  const auto found = known_.find(handle.counted());
+  const auto* table = handle.as_object<OpenTable>();
+  if (found == known_.end() || (table != nullptr && !table->in_memory().empty())) {
+    const std::string_view why = found == known_.end() ? "that no plain cell made" : "with changes in memory";
+    return keep_first(history.obstacle, said_of(cell_, fmt::format("uses a {} {}", handle.as_object<Object>()->describe(), why)));
+  }
+  const Known& known = found->second;
+  input.handle = known.number;
+  history.runs.insert(known.history->runs.begin(), known.history->runs.end());
+  keep_first(history.obstacle, known.history->obstacle);
+  if (known.shape == nullptr) return;
+  step_->joined.push_back(known.history);
+  for (const auto& [address, other] : known_) {
+    if (other.history == known.history && other.shape != shape_of(other.handle))
+      keep_first(history.obstacle, said_of(cell_, "uses a cursor that a subroutine, macro or sequence has added to"));
+  }
+}
+
+void Recorder::begin(Environment& environment, size_t cell, bool ends_block) {
+  const CellFacts& facts = facts_of(environment, cell);
+  const bool is_branching = environment.host().grid()[cell].kind == CellKind::Cursor;
+  const auto holds_handle = [&](const Binding& place) {
+    const Value* value = place.find_in(environment);
+    return value != nullptr && is_handle(*value);
+  };
+  if (!is_branching && !facts.makes_handles && std::ranges::none_of(facts.places, holds_handle)) return;
+
+  step_ = {.run = std::make_shared<Run>(),
+           .history = {.obstacle = said_of(cell, facts.obstacle)},
+           .rows_before = workspace_.services.counters.rows_read,
+           .new_tables_before = workspace_.state<NewTables>().times_found};
+  CellRun& run = step_->run->run;
+  run = {.cell = static_cast<uint32_t>(cell), .inputs = bindings_of(facts.places, environment), .rounds = environment.rounds};
+  if (is_branching) {
+    if (!ends_block) branched_ = facts.obstacle.empty() && !run.inputs.empty() ? std::optional(run.inputs[0]) : std::nullopt;
+    if (!branched_) keep_first(step_->history.obstacle, said_of(cell, "makes its cursor inside the cursor statement"));
+    run.inputs = {branched_.value_or(Binding{})};
+    run.action = ends_block ? CellRun::Action::Drain : CellRun::Action::Branch;
+  }
+  for (const auto& [name, value] : environment.variables.entries()) {
+    if (name.text().starts_with('?') && !is_handle(value)) run.inputs.push_back({.name = name.text(), .value = value});
+  }
+  for (Binding& input : run.inputs) take_input(input);
+  for (const auto& [serial, earlier] : step_->history.runs) {
+    for (Binding& binding : bindings_of(facts_of(environment, earlier->run.cell).places, environment)) {
+      const auto is_listed = [&](const Binding& other) { return other.is_at(binding); };
+      if (is_handle(binding.value) || std::ranges::any_of(run.inputs, is_listed) || std::ranges::any_of(step_->latest, is_listed))
+        continue;
+      take_input(step_->latest.emplace_back(std::move(binding)));
+    }
+  }
+  if (step_->history.obstacle.empty()) files_.begin_noting();
+}
+
+void Recorder::find_obstacles() {
+  std::string& obstacle = step_->history.obstacle;
+  PinnedFiles::Seen seen = files_.noted();
+  step_->run->run.roots = std::move(seen.roots);
+  keep_first(obstacle, said_of(cell_, seen.obstacle));
+  if (workspace_.state<NewTables>().times_found != step_->new_tables_before)
+    keep_first(obstacle, said_of(cell_, "opens a new table that has not been closed"));
+  if (has_read_elsewhere || workspace_.services.counters.rows_read - step_->rows_before > kMostRepeatedRows)
+    keep_first(obstacle, said_of(cell_, "has read another large cursor first"));
+}
+
+void Recorder::add_output(Environment& environment, Binding place, const std::shared_ptr<History>& history) {
+  const Value* value = place.find_in(environment);
+  if (value == nullptr || !is_handle(*value) || known_.contains(value->counted())) return;
+  // A file or table stays as it is, whatever is done with the cursors that met it.
+  const Shape* shape = shape_of(*value);
+  place.handle = ++handle_count_;
+  known_[value->counted()] = {*value, place.handle, shape != nullptr ? history : std::make_shared<History>(*history), shape};
+  step_->run->run.outputs.push_back(std::move(place));
+}
+
+void Recorder::end(Environment& environment, bool has_failed) {
+  find_obstacles();
+  files_.end_noting();
+  CellRun& run = step_->run->run;
+  const auto history = std::make_shared<History>(std::move(step_->history));
+  if (has_failed) keep_first(history->obstacle, said_of(cell_, "failed"));
+  history->runs[++run_count_] = step_->run;
+  if (!history->obstacle.empty()) history->runs.clear();
+  for (auto& [address, known] : known_) {
+    if (std::ranges::count(step_->joined, known.history) == 0) continue;
+    known.history = history;
+    known.shape = shape_of(known.handle);
+  }
+  // The end of one branch is the start of the next.
+  if (run.action == CellRun::Action::Drain && drains == 0) {
+    run.action = CellRun::Action::Branch;
+    run.cell = static_cast<uint32_t>(script_of(environment).sibling_below(run.cell).value_or(run.cell));
+  }
+  add_output(environment, {.cell = run.cell}, history);
+  for (const Binding& place : facts_of(environment, cell_).places) add_output(environment, place, history);
+  step_.reset();
+  std::erase_if(known_, [](const auto& entry) { return entry.first->unique(); });
+}
+
+void Recorder::around_step(Environment& environment, size_t cell, bool ends_block, const std::function<void()>& step) {
+  if (is_in_step_ || (root_ != nullptr && root_ != &environment)) return step();
+  root_ = &environment;
+  cell_ = cell;
+  drains = 0;
+  has_read_elsewhere = false;
+  const uint64_t rows_before = workspace_.services.counters.rows_read;
+  begin(environment, cell, ends_block);
+  is_in_step_ = true;
+  const auto finish = [&](bool has_failed) {
+    is_in_step_ = false;
+    const bool was_plain = step_ && facts_of(environment, cell).obstacle.empty();
+    if (step_) end(environment, has_failed);
+    if (was_plain || workspace_.services.counters.rows_read == rows_before) return;
+    for (auto& [address, known] : known_) {
+      if (known.shape != nullptr) keep_first(known.history->obstacle, said_of(cell, "may have read from its cursor"));
+    }
+  };
+  try {
+    step();
+  } catch (...) {
+    finish(true);
+    throw;
+  }
+  finish(false);
+}
+
+std::vector<CellRun> Recorder::runs_so_far() {
+  if (!step_) {
+    const std::string& obstacle = facts_of(*root_, cell_).obstacle;
+    throw Error(said_of(cell_, obstacle.empty() ? "takes its cursor from a sequence" : obstacle));
+  }
+  find_obstacles();
+  if (!step_->history.obstacle.empty()) throw Error(step_->history.obstacle);
+  std::vector<CellRun> runs;
+  const auto add = [&](const Run& noted) {
+    if (noted.watch.has_changed(Mirror::kNear))
+      throw Error(said_of(noted.run.cell, "uses a table or sequence that has changed since"));
+    runs.push_back(noted.run);
+  };
+  for (const auto& [serial, earlier] : step_->history.runs) add(*earlier);
+  add(*step_->run);
+  runs.back().inputs.insert(runs.back().inputs.end(), step_->latest.begin(), step_->latest.end());
+  return runs;
+}
+
+}  // namespace spl::parts
