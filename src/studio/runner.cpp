@@ -292,6 +292,8 @@ void Runner::take_breakpoints() {
 
 void Runner::before_cell(size_t cell) {
   current_cell_.store(cell, std::memory_order_relaxed);
+  // This cell may take long, and the loop before it should not show its first round meanwhile.
+  if (has_unpublished_rounds_ && debugger_->runs(cell).count == 0) publish_values();
   if (!wants_attention_.load(std::memory_order_relaxed)) return;
   Lock lock(mutex_);
   wants_attention_ = false;
@@ -305,7 +307,10 @@ void Runner::before_cell(size_t cell) {
 
 void Runner::after_cell(size_t cell) {
   // Later rounds of a loop are published when the page next asks.
-  if (debugger_->runs(cell).count > 1) return;
+  if (debugger_->runs(cell).count > 1) {
+    has_unpublished_rounds_ = true;
+    return;
+  }
   Json status = cell_status(cell);
   const Lock lock(mutex_);
   cells_[keys_[cell]] = std::move(status);
@@ -349,6 +354,7 @@ Json Runner::cell_status(size_t cell) const {
 }
 
 void Runner::publish_values() {
+  has_unpublished_rounds_ = false;
   std::map<std::string, Json> cells;
   Json variables = Json::list();
   Json loops = Json::list();

@@ -94,6 +94,7 @@ class Runner final : Debugger::Observer {
   std::vector<std::string> keys_;
   std::map<std::string, size_t> cells_by_key_;
   Secrets secrets_;
+  bool has_unpublished_rounds_ = false;
 
   std::atomic<size_t> current_cell_ = SIZE_MAX;
   std::atomic<bool> wants_attention_ = false;  // Between two cells.

@@ -1,6 +1,6 @@
 // The ETL page, on an SQLite database.
 import { expect } from "@playwright/test";
-import { rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { SHOP, test } from "./studio";
 
@@ -73,4 +73,20 @@ test("an SQLite file becomes a data source", async ({ user, page, studio }) => {
   await user.button("Add").click();
   await expect(page.getByRole("checkbox", { name: "orders" })).toBeVisible();
   expect(studio.read("spl.toml")).toBe(SHOP["spl.toml"]);
+});
+
+test("a long copy shows its progress, and Stop leaves no file of it", async ({ user, page, studio }) => {
+  const view =
+    "create view endless as with recursive n(i) as (select 1 union all select i+1 from n) select i from n where i%100=0";
+  studio.spl(["-e", `connect("shop").execute("${view}")`]);
+  await user.begin({
+    "job.toml": 'source = "shop"\n[tables.customers]\n[tables.endless]\n[tables.orders]\n',
+  });
+  await user.button("Save and run").click();
+  const lines = page.getByRole("list", { name: "Progress" }).getByRole("listitem");
+  await expect(lines).toHaveClass(["done", "running", "waiting"]);
+  await expect(user.state).toContainText("rows read");
+  await user.button("Stop").click();
+  await expect(user.state).toContainText("Stopped");
+  expect(readdirSync(studio.folder).filter((name) => name.endsWith(".ctx"))).toEqual(["customers.ctx"]);
 });

@@ -3,7 +3,7 @@ import { expect } from "@playwright/test";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fromClipboard, toClipboard } from "../src/grid/clipboard";
-import { test } from "./studio";
+import { test, User } from "./studio";
 
 test("a script is typed, run, saved, and then runs on the command line", async ({ user, studio }) => {
   await user.begin({});
@@ -217,4 +217,31 @@ test("a file that changed on disk is overwritten only on request", async ({ user
   await comeBack();
   await expect(page.getByText("a.spl was deleted since you opened it")).toBeVisible();
   expect(existsSync(join(studio.folder, "a.spl"))).toBe(false);
+});
+
+test("two windows show one draft", async ({ user, page, studio }) => {
+  await user.begin({ "a.spl": "=1\n" });
+  const other = new User(await page.context().newPage(), studio);
+  await other.page.goto(studio.address);
+  await other.click("A2");
+  await other.type("=2\n");
+  await expect(user.code("A2")).toHaveText("=2");
+  await user.click("A3");
+  await user.type("=3\n");
+  await expect(other.code("A3")).toHaveText("=3");
+  await other.press("Control+s");
+  await expect(user.button("Close a.spl")).toBeVisible();
+  expect(studio.read("a.spl")).toBe("=1\n=2\n=3\n");
+});
+
+test("closing a tab with unsaved work asks first", async ({ user, page, studio }) => {
+  await user.begin({ "a.spl": "=1\n" });
+  await user.type("=2\n");
+  const close = user.button("Close a.spl, which is not saved");
+  await close.click();
+  await user.button("Cancel").click();
+  await close.click();
+  await page.getByRole("dialog").getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("tab")).toHaveCount(0);
+  expect(studio.read("a.spl")).toBe("=2\n");
 });

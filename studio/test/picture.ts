@@ -1,6 +1,7 @@
 // Takes the README's picture: npm run picture.
 import { expect } from "@playwright/test";
 import { join } from "node:path";
+import { LAUNCH } from "./launch";
 import { SHOP, test } from "./studio";
 
 const DATA = `=["North","South","East","West"]
@@ -11,30 +12,36 @@ const DATA = `=["North","South","East","West"]
 return 0`;
 
 const SCRIPT = `#year=2031
-/Revenue by month, and the best month of each region
+/Revenue by month and region
 =T("customers.csv").keys(id)
-=file("orders.ctx").open().cursor(day,amount,customer;year(day)==year,customer:A2)
-=A3.groups(month(day):month,customer.region;round(sum(amount)):revenue,count(1):orders)
-=A4.pivot(month;region,revenue)
-=create(region,month,revenue)
-for A4.group(region)\t=A7.maxp(revenue)
-\t>A6.record([B7.region,B7.month,B7.revenue])
-return A6.sort(-revenue)
+=file("orders.ctx").open().cursor()
+=A3.select(year(day)==year).switch(customer,A2)
+=A4.groups(month(day):month,customer.region;round(sum(amount)):revenue,count(1):orders)
+=A5.pivot(month;region,revenue)
+/Each region's longest run of growth
+=create(region,months)
+for A5.group(region)
+\t=A9.group@i(revenue<=revenue[-1])
+\t=B10.max(~.len())
+\t>A8.record([A9.region,B11])
+return A8.sort(-months)
 `;
+
+test.use({ launchOptions: { ...LAUNCH, ignoreDefaultArgs: [] } });
 
 test("the README's picture", async ({ user, page, studio }) => {
   studio.write({ "spl.toml": SHOP["spl.toml"], "nightly.toml": "", "reports/notes.md": "" });
   studio.spl(["-"], DATA);
   await user.begin({ "revenue.spl": SCRIPT });
-  await user.click("B8");
+  await user.click("B12");
   await user.press("Control+b");
-  await expect(user.cell("B8")).toHaveClass(/breakpoint/);
+  await expect(user.cell("B12")).toHaveClass(/breakpoint/);
   for (const round of [1, 2]) {
     await user.press("F9");
     await expect(user.state).toContainText(`round ${round}`);
   }
-  await user.click("A4");
+  await user.click("A5");
   await expect(user.row(1).first()).toHaveText("1");
-  await page.mouse.move(700, 600);
+  await page.mouse.move(700, 700);
   await page.screenshot({ path: join(import.meta.dirname, "../../docs/workbench.png") });
 });

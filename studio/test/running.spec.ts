@@ -67,7 +67,7 @@ test("breakpoints and steps go through loops and subroutines", async ({ user, pa
   await step("F9", "B2, round 1 of A2");
   await step("F8", "B3, round 1 of A2");
   await step("F9", "B2, round 2 of A2");
-  await step("Control+F8", "B6");
+  await step("F7", "B6");
   await expect(page.locator(".variable")).toHaveText("nint2");
   await step("F8", "B7");
   await user.click("B6");
@@ -120,10 +120,11 @@ test("an endless loop shows its values, and can be paused and stopped", async ({
 });
 
 test("while one long cell runs, the page edits, other tabs run, and Stop ends it", async ({ user }) => {
-  await user.begin({ "long.spl": "=to(3)\n=sleep(600000)\n", "short.spl": "=6*7\n" });
+  await user.begin({ "long.spl": "=to(3)\tfor 5\n=sleep(600000)\n", "short.spl": "=6*7\n" });
   await user.press("F9");
   await expect(user.state).toContainText("Running A2");
   await expect(user.value).toContainText("[1, 2, 3]");
+  await expect(user.cell("B1").locator(".time")).toContainText("5×");
   await user.click("A3");
   await user.type("=1+1\n");
   await expect(user.code("A3")).toHaveText("=1+1");
@@ -147,4 +148,17 @@ test("the command ends on Ctrl-C while scripts run or are paused", async ({ user
   await expect(user.state).toHaveText("Paused before A2");
   await studio.stop();
   expect(existsSync(join(studio.folder, "new.ctx"))).toBe(false);
+});
+
+test("an error in a block is marked there until that cell is changed", async ({ user }) => {
+  await user.begin({ "a.spl": "for 2\t=A1\n" });
+  await user.press("F9");
+  await expect(user.state).toContainText("Done");
+  await user.type("=[1](A1)");
+  await user.click("A1");
+  await user.press("Control+Enter");
+  await expect(user.cell("B1")).toHaveClass(/faulty/);
+  await expect(user.value.getByRole("alert")).toBeVisible();
+  await user.type("=A1\n");
+  await expect(user.cell("B1")).not.toHaveClass(/faulty/);
 });

@@ -96,7 +96,7 @@ function TablePreview({ tab }: { tab: DataTab }) {
             reopen={open}
           />
         ) : (
-          <div class="waiting">
+          <div class="wait-bar">
             <Progress share={-1} />
           </div>
         )}

@@ -224,7 +224,7 @@ export function Grid({ tab }: { tab: ScriptTab }) {
               >
                 {row + 1}
               </div>
-              {spansIn(sheet.cells[row] ?? [], widths).map((span, column) => (
+              {spansIn(sheet.cells[row] ?? [], widths, width).map((span, column) => (
                 <GridCell
                   span={Math.max(span, 1)}
                   isCovered={span === 0}

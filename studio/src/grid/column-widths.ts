@@ -13,8 +13,8 @@ const NARROWEST_WRAPPED = 220;
 const WIDEST = 1200;
 const NARROWEST_SCRIPT = 420;
 
-const need = (text = "") =>
-  text ? text.length * CHARACTER + PADDING + (isCode(text) ? VALUE_AND_TIME : 0) : 0;
+const need = (text = "", extra = VALUE_AND_TIME) =>
+  text ? text.length * CHARACTER + PADDING + (isCode(text) ? extra : 0) : 0;
 const sum = (widths: number[]) => widths.reduce((total, width) => total + width, 0);
 
 /** The column of the next text in the row, or else the row's end. */
@@ -34,18 +34,26 @@ function widthsUnder(cap: number, needs: Map<number, number>[], fixed: (number |
   return widths;
 }
 
-export function columnWidths(sheet: Sheet, dragged: Record<number, number>, least: number, room: number) {
-  // For each column, the longest texts that can spread no further, by the column where they start.
+/** For each column, the longest texts that can spread no further, by the column where they start. */
+function needsOf(sheet: Sheet, extra: number) {
   const needs = sheet.columnIds.map(() => new Map<number, number>());
   needs.at(-1)?.set(0, NARROWEST_SCRIPT);
   for (const texts of sheet.cells) {
     for (let column = 0; column < texts.length; column = reach(texts, column)) {
-      const byStart = needs[reach(texts, column) - 1]!;
-      byStart.set(column, Math.max(byStart.get(column) ?? 0, need(texts[column])));
+      const last = reach(texts, column) - 1;
+      const width = need(texts[column], last === texts.length - 1 ? VALUE_AND_TIME : extra);
+      needs[last]!.set(column, Math.max(needs[last]!.get(column) ?? 0, width));
     }
   }
+  return needs;
+}
+
+export function columnWidths(sheet: Sheet, dragged: Record<number, number>, least: number, room: number) {
   const fixed = sheet.columnIds.map((id) => dragged[id]);
+  let needs = needsOf(sheet, VALUE_AND_TIME);
   const spareUnder = (cap: number) => room - GUTTER - sum(widthsUnder(cap, needs, fixed));
+  // In a deep script, values and times go under the code of the inner columns.
+  if (spareUnder(NARROWEST_WRAPPED) < BLANK / 2) needs = needsOf(sheet, 0);
   // A sliver of the next column stays in sight, to be clicked.
   let cap = WIDEST;
   while (cap > NARROWEST_WRAPPED && spareUnder(cap) < BLANK / 2) cap -= 8;
@@ -59,11 +67,17 @@ export function columnWidths(sheet: Sheet, dragged: Record<number, number>, leas
 }
 
 /** For each column, how many its cell takes. Zero for a cell that is covered. */
-export function spansIn(texts: string[], widths: number[]) {
+export function spansIn(texts: string[], widths: number[], room: number) {
   const spans = widths.map(() => 1);
   for (const [column, text] of texts.entries()) {
     if (need(text) <= widths[column]! + 1) continue;
-    const end = reach(texts, column);
+    let end = reach(texts, column);
+    // It stops short of the edge of the window, if that leaves it some width.
+    while (
+      GUTTER + sum(widths.slice(0, end)) > room &&
+      sum(widths.slice(column, end - 1)) >= NARROWEST_WRAPPED
+    )
+      end--;
     spans.fill(0, column, end)[column] = end - column;
   }
   return spans;

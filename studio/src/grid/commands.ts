@@ -47,7 +47,7 @@ export const running = {
     isEnabled: isFree,
   },
   stepOver: { label: "Step", keys: "F8", run: (tab) => tab.go("over"), isEnabled: isFree },
-  stepInto: { label: "Step into", keys: "Ctrl+F8", run: (tab) => tab.go("into"), isEnabled: isFree },
+  stepInto: { label: "Step into", keys: "F7", run: (tab) => tab.go("into"), isEnabled: isFree },
   stepOut: {
     label: "Step out",
     keys: "Shift+F8",

@@ -177,6 +177,7 @@ export class ScriptTab extends FileTab<Sheet> {
   }
 
   travel(direction: "undo" | "redo") {
+    this.commit();
     this.inTurn(() => {
       const [from, to] = direction === "undo" ? [this.done, this.undone] : [this.undone, this.done];
       const last = from.value.at(-1);
@@ -256,6 +257,11 @@ export class ScriptTab extends FileTab<Sheet> {
     this.commit();
     await this.rearranging;
     return super.save();
+  }
+
+  override saveAs() {
+    this.commit();
+    return super.saveAs();
   }
 
   protected essence(sheet: Sheet) {

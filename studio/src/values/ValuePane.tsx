@@ -172,7 +172,7 @@ export function ValuePane({ run, subject, title, outline, note, reopen }: Props)
       </header>
       {note && <p class="note warning">{note}</p>}
       {isWaiting && (
-        <div class="waiting">
+        <div class="wait-bar">
           <Progress share={-1} />
           <IconButton icon={Square} label="Stop reading" onClick={() => run.control({ action: "stop" })} />
         </div>

@@ -2,7 +2,7 @@
 import { KeyRound } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { RowsPage, ValueAddress, ValueCell } from "../api";
-import { clamp, classes, range, whole } from "../format";
+import { classes, range, whole } from "../format";
 import { drag } from "../ui/controls";
 import { useRedraw, useSize, useVirtualizer } from "../ui/hooks";
 import { LongScroll } from "./long-scroll";
@@ -10,7 +10,7 @@ import { RowCache } from "./row-cache";
 
 const ROW_HEIGHT = 26;
 const HEADING_HEIGHT = 40;
-const CHARACTER = 7.6;
+const CHARACTER = 8.1;
 
 export const isNumeric = (type: string | undefined) =>
   ["int", "long", "double", "decimal"].includes(type ?? "");
@@ -51,17 +51,12 @@ export function ValueTable({ address, head, goal, onOpen }: Props) {
   const cache = useMemo(() => new RowCache(address, head, redraw), [head]);
   const gutter = Math.ceil(whole(head.size).length * 7) + 22;
 
-  // Numbers tend to grow with the row's own, which the first rows do not show.
-  const natural = useMemo(
-    () =>
-      head.columns.map(({ name, isKey }, column) => {
-        const longest = head.rows.reduce((most, row) => Math.max(most, row[column]![1].length), 0);
-        const growth = isNumeric(typeOfColumn(head, column))
-          ? String(head.size).length - String(head.rows.length).length
-          : 0;
-        return clamp(Math.max(longest + growth, name.length + (isKey ? 2 : 0), 6) * CHARACTER + 22, 0, 340);
-      }),
-    [head],
+  const types = useMemo(() => head.columns.map((_, column) => typeOfColumn(head, column)), [head]);
+  const natural = head.columns.map(({ name, isKey }, column) =>
+    Math.min(
+      Math.max(cache.longest[column]!, name.length + (isKey ? 2 : 0), 6) * CHARACTER + 22,
+      types[column] === "record" ? 200 : 340,
+    ),
   );
   const spare = Math.max(width - gutter - natural.reduce((sum, one) => sum + one, 0), 0);
   const widths = natural.map(
@@ -78,7 +73,8 @@ export function ValueTable({ address, head, goal, onOpen }: Props) {
 
   const contentHeight = scroll.measure(HEADING_HEIGHT + head.size * ROW_HEIGHT, height);
   const first = Math.floor(scroll.offset / ROW_HEIGHT);
-  const end = Math.min(first + Math.ceil(height / ROW_HEIGHT) + 1, head.size);
+  const slots = Math.ceil(height / ROW_HEIGHT) + 1; // A row takes over the elements of one that has left.
+  const end = Math.min(first + slots, head.size);
   useLayoutEffect(() => cache.want(first, end), [cache, first, end]);
   useLayoutEffect(() => {
     if (goal) scroll.goTo(scroller.current!, goal.row * ROW_HEIGHT);
@@ -117,14 +113,14 @@ export function ValueTable({ address, head, goal, onOpen }: Props) {
               <div
                 role="columnheader"
                 key={index}
-                class={classes(isNumeric(typeOfColumn(head, index)) && head.type !== "record" && "numeric")}
+                class={classes(isNumeric(types[index]) && head.type !== "record" && "numeric")}
                 style={place(start, index)}
               >
                 <b>
                   {head.columns[index]!.isKey && <KeyRound aria-label="key" />}
                   {head.columns[index]!.name}
                 </b>
-                {head.type !== "record" && <small>{typeOfColumn(head, index)}</small>}
+                {head.type !== "record" && <small>{types[index]}</small>}
                 <span
                   class="column-grip"
                   onPointerDown={(event) =>
@@ -137,7 +133,7 @@ export function ValueTable({ address, head, goal, onOpen }: Props) {
           {range(first, end).map((row) => (
             <div
               role="row"
-              key={row}
+              key={row % slots}
               aria-rowindex={row + 1}
               aria-busy={!cache.row(row)}
               style={{

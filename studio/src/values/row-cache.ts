@@ -7,6 +7,8 @@ const MOST_PAGES = 60;
 const CELLS_ON_PAGE = 5000;
 
 export class RowCache {
+  /** For each column, the most characters that any fetched row has had. */
+  readonly longest: number[];
   private readonly pages = new Map<number, ValueCell[][]>();
   private readonly pageRows: number;
   private wanted: number[] = [];
@@ -18,7 +20,8 @@ export class RowCache {
     private readonly onRows: () => void,
   ) {
     this.pageRows = clamp(Math.floor(CELLS_ON_PAGE / head.columns.length), 1, FIRST_ROWS);
-    this.pages.set(0, head.rows);
+    this.longest = head.columns.map(() => 0);
+    this.keep(0, head.rows);
   }
 
   row(index: number) {
@@ -34,6 +37,14 @@ export class RowCache {
     if (!this.isFetching) void this.fetchWanted();
   }
 
+  private keep(page: number, rows: ValueCell[][]) {
+    this.pages.set(page, rows);
+    for (const row of rows)
+      row.forEach(
+        ([, text], column) => (this.longest[column] = Math.max(this.longest[column]!, text.length)),
+      );
+  }
+
   private async fetchWanted() {
     const next = () => this.wanted.find((page) => !this.pages.has(page));
     this.isFetching = true;
@@ -45,7 +56,7 @@ export class RowCache {
           count: this.pageRows,
         });
         if (!answer || !("rows" in answer)) return; // The engine is busy, or the value has changed.
-        this.pages.set(page, answer.rows);
+        this.keep(page, answer.rows);
         const oldest = [...this.pages.keys()].find((one) => !this.wanted.includes(one));
         if (this.pages.size > MOST_PAGES) this.pages.delete(oldest!);
         this.onRows();
