@@ -65,6 +65,8 @@ DIMENSION = '=file("d.csv").import@tc().keys(k)\n'
         '=file("t.ctx").open()\nfor 2\t=@|A1.cursor(v;k==#A2).total(sum(v))\n=B2',
         '>x=1\n=file("t.ctx").open().cursor(;k==x)\n>x=2\n=A2.total(sum(v*x))',
         f"={SCAN}.total(sum(d=v*2),sum(d*k))\n=[A1,d]",
+        f">d=20000\n={SCAN}.total(sum(d=id),sum(d*k))\n=d",
+        '=file("t.ctx").open()\nfunc f(t,x)\t=t.cursor().select(k==x)\treturn B2.total(sum(v))\n=[1,2].(f(A1,~))',
         f"try\t={SCAN}.total(sum(if(id>7000,v\\(id-id),v)))\n=A1",
     ],
 )
@@ -91,7 +93,9 @@ def test_parts_give_what_one_process_does(engine, grid):
         (f"={SCAN}.switch(k,to(0,6).new(~:k):k).groups(k;count(1):n).(n)", "a table that its own cells make"),
         (f"={SCAN}\n=[A1]\n>A2(1).select(k==1)\n=A1.skip()", "has added to"),
         (f'={SCAN}\n>eval("A1.select(k==1)")\n=A1.skip()', "has added to"),
-        (f"func f(c)\treturn c.total(sum(v))\n=f({SCAN})", "runs a subroutine"),
+        (f"func f(c)\treturn c.total(sum(v))\n=f({SCAN})", "no plain cell made"),
+        (f"func f(c,x)\treturn c.total(sum(v*x))\n>x=3\n={SCAN}.select(k==x)\n=f(A3,2)", "or its caller"),
+        (f"fork [1,2]\treturn {SCAN}.total(sum(v*A1))\n=A1", "in a fork"),
         (f'={SCAN}.total(sum(${{"v"}}))', "has a macro"),
         (f"{DIMENSION}={SCAN}.join@i(k,A1)\n>A1.delete(1)\n=A2.skip()", "has changed since"),
         (

@@ -55,7 +55,10 @@ def test_side_effects_happen_once_and_errors_name_their_cell(spark):
 def test_large_results_are_repartitioned(spark):
     numbers(100_000)
     spark.conf.set("spark.esplanade.collectedBytes", 1000)
-    text = '=file("n.ctx").open().cursor()\n=channel(A1).groupx(n%30000:k;sum(n):s)\n=A1.fetch()\nreturn A2.result().fetch(),A3'
+    text = (
+        '=file("n.ctx").open().cursor()\n=channel(A1).groupx(n%30000:k;sum(n):s)\n'
+        "=A1.fetch()\nreturn A2.result().fetch(),A3"
+    )
     before = shuffled_bytes(spark)
     ours, alone = esplanade.spark.run(spark, script(text)), esplanade.run("job.spl")
     assert [list(table) for table in ours] == [list(table) for table in alone]

@@ -1,4 +1,4 @@
-"""A DataFrame as a file group. Each task writes a zone in a hidden folder, and the driver moves them all in."""
+"""A DataFrame as a file group. Each task writes a zone in a hidden folder, and the driver moves them in."""
 
 import shutil
 import uuid

@@ -52,7 +52,8 @@ std::vector<Piece> Arrivals::read_reports(uint32_t parts) {
   std::vector<Piece> reports(parts);
   for (uint32_t count = 0; count < parts; ++count) {
     std::optional<Piece> report = next();
-    require_due(report && report->kind == Piece::Kind::Report && report->part < parts && reports[report->part].columns.empty());
+    require_due(report && report->kind == Piece::Kind::Report && report->part < parts &&
+                reports[report->part].columns.empty());
     rows_due_ += report->columns[Piece::kCounts].get(0).as_integer();
     states_due_ += report->columns[Piece::kCounts].get(1).as_integer();
     reports[report->part] = std::move(*report);

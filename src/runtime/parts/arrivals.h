@@ -8,7 +8,8 @@ namespace spl::parts {
 
 class Arrivals final : public Source {
  public:
-  Arrivals(Services& services, Distributor::Pieces pieces, storage::Pins& pins, std::vector<Gatherer*> gatherers)
+  Arrivals(Services& services, Distributor::Pieces pieces, storage::Pins& pins,
+           std::vector<Gatherer*> gatherers)
       : services_(services), pieces_(std::move(pieces)), pins_(pins), gatherers_(std::move(gatherers)) {}
 
   // They come first. In the order of their parts.

@@ -16,7 +16,8 @@ bool only_reads(const Call& call) {
   const std::string& name = call.function_name();
   if (name == "file") return !call.has('t') && !call.has('i');
   if (name == "T" || name == "attach") return call.count() == 1;
-  return is_among(name, {"open", "cursor", "icursor", "import", "memory", "new", "news", "find", "sortx", "channel", "joinx"});
+  return is_among(name, {"open", "cursor", "icursor", "import", "memory", "new", "news", "find", "sortx",
+                         "channel", "joinx"});
 }
 
 // Changes to values in memory do no harm, as each process has its own.
@@ -25,15 +26,18 @@ bool reaches_outside(const Call& call, const Library& library) {
     const Effects effects = function.signature.effects;
     if (function.takes("") == call.is_method() || (effects & (kWrites | kVolatile)) == 0) return false;
     return (effects & kVolatile) != 0 || function.signature.name.starts_with("xls") ||
-           std::ranges::any_of(std::array{"", "f", "fg", "ctx"}, [&](const char* kind) { return function.takes(kind); }) ||
+           std::ranges::any_of(std::array{"", "f", "fg", "ctx"},
+                               [&](const char* kind) { return function.takes(kind); }) ||
            (function.takes("db") && call.function_name() != "close");
   });
 }
 
 void examine(const Node& node, const Library& library, CellFacts& facts) {
   if (const auto* call = dynamic_cast<const Call*>(&node)) {
-    facts.makes_handles = facts.makes_handles || is_among(call->function_name(), {"file", "T", "cursor", "channel"});
-    if (reaches_outside(*call, library) && !only_reads(*call)) facts.obstacle = "calls " + call->function_name();
+    facts.makes_handles =
+        facts.makes_handles || is_among(call->function_name(), {"file", "T", "cursor", "channel"});
+    if (reaches_outside(*call, library) && !only_reads(*call))
+      facts.obstacle = "calls " + call->function_name();
   }
   for (const NodeRef& operand : node.operands()) examine(*operand, library, facts);
 }

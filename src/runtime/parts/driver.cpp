@@ -20,20 +20,20 @@ void Driver::attend(Session& session, PinnedFiles& files, Distributor distributo
   monitor.profiles = true;
   monitor.around_step = [this, &workspace](Environment& environment, size_t cell, bool ends_block,
                                            const std::function<void()>& step) {
-    if (environment_ == nullptr) environment_ = &environment;
     const auto pulled = [&] { return workspace.services.counters.rows_read - drained_rows_; };
     const uint64_t before = pulled();
     recorder_->around_step(environment, cell, ends_block, step);
     if (const uint64_t rows = pulled() - before; rows > 0 && !is_draining_) {
       drained_rows_ += rows;
-      add({environment.host().grid().address(cell).name(), "it reads a cursor piece by piece", 0, static_cast<int64_t>(rows)});
+      add({environment.host().grid().address(cell).name(), "it reads a cursor piece by piece", 0,
+           static_cast<int64_t>(rows)});
     }
   };
 }
 
 void Driver::add(Line line) {
-  const auto same =
-      std::ranges::find_if(lines_, [&](const Line& other) { return other.cell == line.cell && other.reason == line.reason; });
+  const auto same = std::ranges::find_if(
+      lines_, [&](const Line& other) { return other.cell == line.cell && other.reason == line.reason; });
   if (same == lines_.end()) return lines_.push_back(std::move(line));
   same->parts += line.parts;
   same->rows += line.rows;
@@ -58,7 +58,8 @@ std::string Driver::distribute(const Drain& drain, uint32_t earlier_drains, Line
   plan.rows = *scanned_rows(drain.feed);
   plan.steps = cut.steps;
   plan.parts = static_cast<uint32_t>(std::min(
-      std::max<uint64_t>({distributor_.least_parts, (plan.rows - 1) / distributor_.rows_per_part + 1, 1}), kMostParts));
+      std::max<uint64_t>({distributor_.least_parts, (plan.rows - 1) / distributor_.rows_per_part + 1, 1}),
+      kMostParts));
   storage::Pins pins;
   storage::ByteWriter bytes;
   try {
@@ -68,26 +69,29 @@ std::string Driver::distribute(const Drain& drain, uint32_t earlier_drains, Line
     return obstacle.cause;
   }
 
-  Arrivals arrivals(workspace.services,
-                    distributor_.run({reinterpret_cast<const char*>(bytes.bytes().data()), bytes.size()}, plan.parts), pins,
-                    cut.gatherers);
+  Arrivals arrivals(
+      workspace.services,
+      distributor_.run({reinterpret_cast<const char*>(bytes.bytes().data()), bytes.size()}, plan.parts), pins,
+      cut.gatherers);
   const std::vector<Piece> reports = arrivals.read_reports(plan.parts);
   // The parts open files by name. Only this process still has the old one.
   for (const CellRun& run : plan.runs) {
-    if (const std::string path = files_->replaced_among(run.roots); !path.empty()) return path + " was replaced meanwhile";
+    if (const std::string path = files_->replaced_among(run.roots); !path.empty())
+      return path + " was replaced meanwhile";
   }
   for (const Piece& report : reports) {
     if (const Column& obstacle = report.columns[Piece::kObstacle]; obstacle.size() > 0)
       return std::string(obstacle.get(0).as_text());
   }
-  recorder_->has_read_elsewhere = true;
+  recorder_->now.has_read_elsewhere = true;
   for (const Piece& report : reports) {
     const Column& warnings = report.columns[Piece::kWarnings];
-    for (size_t i = 0; i < warnings.size(); ++i) workspace.services.warn(std::string(warnings.get(i).as_text()));
+    for (size_t i = 0; i < warnings.size(); ++i)
+      workspace.services.warn(std::string(warnings.get(i).as_text()));
     if (const Column& failure = report.columns[Piece::kFailure]; failure.size() > 0) throw error_in(failure);
     const Column& variables = report.columns[Piece::kVariables];
     for (size_t i = 0; i < variables.size(); i += 2)
-      environment_->set_variable(Symbol(variables.get(i).as_text()), variables.get(i + 1));
+      recorder_->now.environment->set_variable(Symbol(variables.get(i).as_text()), variables.get(i + 1));
   }
   run_in_parallel(workspace.services, arrivals, FieldSet::all(), std::span(drain.steps).subspan(cut.steps),
                   drain.next_morsel, cut.gives_rows ? affordable_threads(workspace.services) : 1);
@@ -105,7 +109,7 @@ void Driver::around_drain(const Drain& drain, const std::function<void()>& read_
     is_draining_ = false;
   });
   Line line{session_->current_cell().value_or(CellAddress()).name(), obstacle_to(drain)};
-  const uint32_t earlier_drains = recorder_->drains++;
+  const uint32_t earlier_drains = recorder_->now.drains++;
   if (line.reason.empty()) line.reason = distribute(drain, earlier_drains, line);
   if (!line.reason.empty()) read_here();
   line.rows = static_cast<int64_t>(scanned_rows(drain.feed).value_or(rows_read - before));

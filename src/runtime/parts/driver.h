@@ -46,7 +46,6 @@ class Driver final : public Workspace::State {
   Distributor distributor_;
   Plan common_;
   std::optional<Recorder> recorder_;
-  Environment* environment_ = nullptr;
   std::atomic<bool> is_draining_ = false;
   uint64_t drained_rows_ = 0;
   std::vector<Line> lines_;

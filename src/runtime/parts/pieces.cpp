@@ -28,10 +28,13 @@ Unsealed::Unsealed(std::string_view bytes) : data_(bytes.size()), size_(bytes.si
   uint32_t checksum = 0;
   if (size_ >= kSealSize) std::memcpy(&checksum, bytes.data() + kSeal.size(), sizeof checksum);
   if (size_ < kSealSize || !bytes.starts_with(kSeal) || checksum != crc32c(reader().rest()))
-    throw UsageError(fmt::format("these bytes are no plan or piece of {}", kSeal), "Every machine needs the same version.");
+    throw UsageError(fmt::format("these bytes are no plan or piece of {}", kSeal),
+                     "Every machine needs the same version.");
 }
 
-storage::ByteReader Unsealed::reader() const { return {data_.buffer(), {data_.data() + kSealSize, size_ - kSealSize}}; }
+storage::ByteReader Unsealed::reader() const {
+  return {data_.buffer(), {data_.data() + kSealSize, size_ - kSealSize}};
+}
 
 Value Piece::pack(storage::Pins& pins) const {
   storage::ByteWriter body;
@@ -83,7 +86,8 @@ void PieceTable::add(int32_t bucket, const Value& bytes) {
 }
 
 Value PieceTable::finish() {
-  return table_of(store_of(make<Schema>(std::vector{Symbol("bucket"), Symbol("bytes")}), {buckets_, bytes_}, bytes_.size()));
+  return table_of(store_of(make<Schema>(std::vector{Symbol("bucket"), Symbol("bytes")}), {buckets_, bytes_},
+                           bytes_.size()));
 }
 
 Column bytes_in(const Column& records) {

@@ -28,9 +28,9 @@ struct Piece {
   enum class Kind : uint8_t { Report, Rows, State };
   // The columns of a Report, which each part gives once.
   enum ReportColumn : uint8_t {
-    kCounts,     // How many pieces of rows, and of state, the part gave.
-    kObstacle,   // Why the work cannot be done in parts after all, or nothing.
-    kFailure,    // The error's cause, remedy, script, cell, cell's text and span, or nothing.
+    kCounts,    // How many pieces of rows, and of state, the part gave.
+    kObstacle,  // Why the work cannot be done in parts after all, or nothing.
+    kFailure,   // The error's cause, remedy, script, cell, cell's text and span, or nothing.
     kWarnings,
     kVariables,  // The name and then the value of each one that the steps assigned.
   };

@@ -23,7 +23,9 @@ class PinnedFiles::PinnedFile final : public File {
       std::memcpy(into.data(), root->data(), std::min(count, root->size()));
     return count;
   }
-  [[nodiscard]] bool is_replaced() const override { return !files_.is_pinned(absolute_path_) && file_->is_replaced(); }
+  [[nodiscard]] bool is_replaced() const override {
+    return !files_.is_pinned(absolute_path_) && file_->is_replaced();
+  }
 
   [[nodiscard]] const std::string& path() const override { return file_->path(); }
   [[nodiscard]] uint64_t size() const override { return file_->size(); }
@@ -59,7 +61,8 @@ void PinnedFiles::end_noting() {
 std::string PinnedFiles::replaced_among(const Roots& roots) {
   const std::lock_guard lock(mutex_);
   for (const auto& [path, opened] : opened_) {
-    if (const std::shared_ptr<File> file = opened.lock(); file && roots.contains(path) && file->is_replaced()) return path;
+    if (const std::shared_ptr<File> file = opened.lock(); file && roots.contains(path) && file->is_replaced())
+      return path;
   }
   return "";
 }
@@ -117,6 +120,8 @@ bool PinnedFiles::exists(const std::string& path) {
 
 void PinnedFiles::remove(const std::string& path) { for_writing(path).remove(path); }
 
-void PinnedFiles::link(const std::string& path, const std::string& name) { for_writing(name).link(path, name); }
+void PinnedFiles::link(const std::string& path, const std::string& name) {
+  for_writing(name).link(path, name);
+}
 
 }  // namespace spl::parts

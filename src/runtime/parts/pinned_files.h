@@ -1,5 +1,5 @@
-// A stored table is its root: all else in the file is only ever added to. So a process that is given the roots
-// that another has read sees the same snapshots, whatever has been committed since.
+// A stored table is its root: all else in the file is only ever added to. So a process that is given the
+// roots that another has read sees the same snapshots, whatever has been committed since.
 #pragma once
 
 #include <atomic>

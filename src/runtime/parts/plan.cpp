@@ -63,9 +63,9 @@ struct Unpacker {
 void transfer(auto& plan, auto& null_words, bool& has_null_words, auto& archive) {
   const auto all = [&](auto&... fields) { (archive(fields), ...); };
   auto& settings = plan.configuration;
-  all(plan.script_name, plan.script, plan.has_placeholders, plan.earlier_drains, plan.parts, plan.rows, plan.steps,
-      settings.path, settings.main_path, settings.charset, settings.cursor_parts, settings.date_format,
-      settings.time_format, settings.datetime_format, has_null_words);
+  all(plan.script_name, plan.script, plan.has_placeholders, plan.earlier_drains, plan.parts, plan.rows,
+      plan.steps, settings.path, settings.main_path, settings.charset, settings.cursor_parts,
+      settings.date_format, settings.time_format, settings.datetime_format, has_null_words);
   archive.each(null_words, all);
   archive.each(plan.runs, [&](auto& run) {
     const auto binding = [&](auto& it) { all(it.cell, it.name, it.value, it.handle); };
@@ -101,7 +101,8 @@ ByteWriter Plan::pack(storage::Pins& pins) const {
   const std::vector<std::string> null_words = configuration.null_words.value_or(std::vector<std::string>());
   transfer(*this, null_words, has_null_words, packer);
   ByteWriter values;
-  for (const Value& value : packer.values) storage::pack_column(Column::constant(value, 1).boxed(), pins, values);
+  for (const Value& value : packer.values)
+    storage::pack_column(Column::constant(value, 1).boxed(), pins, values);
   ByteWriter body;
   storage::pack_tables(pins, kLargestPlan - std::min(values.size(), kLargestPlan), body);
   body.put<uint64_t>(values.size());

@@ -34,7 +34,9 @@ void keep_first(std::string& obstacle, const std::string& another) {
 }  // namespace
 
 std::string Recorder::said_of(size_t cell, std::string_view obstacle) const {
-  return obstacle.empty() ? "" : fmt::format("cell {} {}", root_->host().grid().address(cell).name(), obstacle);
+  return obstacle.empty()
+             ? ""
+             : fmt::format("cell {} {}", now.environment->host().grid().address(cell).name(), obstacle);
 }
 
 const CellFacts& Recorder::facts_of(Environment& environment, size_t cell) {
@@ -52,7 +54,9 @@ void Recorder::take_input(Binding& input) {
   const auto* table = handle.as_object<OpenTable>();
   if (found == known_.end() || (table != nullptr && !table->in_memory().empty())) {
     const std::string_view why = found == known_.end() ? "that no plain cell made" : "with changes in memory";
-    return keep_first(history.obstacle, said_of(cell_, fmt::format("uses a {} {}", handle.as_object<Object>()->describe(), why)));
+    return keep_first(
+        history.obstacle,
+        said_of(now.cell, fmt::format("uses a {} {}", handle.as_object<Object>()->describe(), why)));
   }
   const Known& known = found->second;
   input.handle = known.number;
@@ -62,7 +66,8 @@ void Recorder::take_input(Binding& input) {
   step_->joined.push_back(known.history);
   for (const auto& [address, other] : known_) {
     if (other.history == known.history && other.shape != shape_of(other.handle))
-      keep_first(history.obstacle, said_of(cell_, "uses a cursor that a subroutine, macro or sequence has added to"));
+      keep_first(history.obstacle,
+                 said_of(now.cell, "uses a cursor that a macro, eval or a sequence has added to"));
   }
 }
 
@@ -80,21 +85,33 @@ void Recorder::begin(Environment& environment, size_t cell, bool ends_block) {
            .rows_before = workspace_.services.counters.rows_read,
            .new_tables_before = workspace_.state<NewTables>().times_found};
   CellRun& run = step_->run->run;
-  run = {.cell = static_cast<uint32_t>(cell), .inputs = bindings_of(facts.places, environment), .rounds = environment.rounds};
+  run = {.cell = static_cast<uint32_t>(cell),
+         .inputs = bindings_of(facts.places, environment),
+         .rounds = environment.rounds};
   if (is_branching) {
-    if (!ends_block) branched_ = facts.obstacle.empty() && !run.inputs.empty() ? std::optional(run.inputs[0]) : std::nullopt;
-    if (!branched_) keep_first(step_->history.obstacle, said_of(cell, "makes its cursor inside the cursor statement"));
+    if (!ends_block)
+      branched_ = facts.obstacle.empty() && !run.inputs.empty() ? std::optional(run.inputs[0]) : std::nullopt;
+    if (!branched_)
+      keep_first(step_->history.obstacle, said_of(cell, "makes its cursor inside the cursor statement"));
     run.inputs = {branched_.value_or(Binding{})};
     run.action = ends_block ? CellRun::Action::Drain : CellRun::Action::Branch;
   }
   for (const auto& [name, value] : environment.variables.entries()) {
-    if (name.text().starts_with('?') && !is_handle(value)) run.inputs.push_back({.name = name.text(), .value = value});
+    if (name.text().starts_with('?') && !is_handle(value))
+      run.inputs.push_back({.name = name.text(), .value = value});
   }
   for (Binding& input : run.inputs) take_input(input);
   for (const auto& [serial, earlier] : step_->history.runs) {
+    if (earlier->of_steps == nullptr) continue;
+    if (earlier->of_steps != &environment) {
+      keep_first(step_->history.obstacle,
+                 said_of(cell, "uses a cursor from another call of a subroutine, or its caller"));
+      continue;
+    }
     for (Binding& binding : bindings_of(facts_of(environment, earlier->run.cell).places, environment)) {
       const auto is_listed = [&](const Binding& other) { return other.is_at(binding); };
-      if (is_handle(binding.value) || std::ranges::any_of(run.inputs, is_listed) || std::ranges::any_of(step_->latest, is_listed))
+      if (is_handle(binding.value) || std::ranges::any_of(run.inputs, is_listed) ||
+          std::ranges::any_of(step_->latest, is_listed))
         continue;
       take_input(step_->latest.emplace_back(std::move(binding)));
     }
@@ -106,11 +123,12 @@ void Recorder::find_obstacles() {
   std::string& obstacle = step_->history.obstacle;
   PinnedFiles::Seen seen = files_.noted();
   step_->run->run.roots = std::move(seen.roots);
-  keep_first(obstacle, said_of(cell_, seen.obstacle));
+  keep_first(obstacle, said_of(now.cell, seen.obstacle));
   if (workspace_.state<NewTables>().times_found != step_->new_tables_before)
-    keep_first(obstacle, said_of(cell_, "opens a new table that has not been closed"));
-  if (has_read_elsewhere || workspace_.services.counters.rows_read - step_->rows_before > kMostRepeatedRows)
-    keep_first(obstacle, said_of(cell_, "has read another large cursor first"));
+    keep_first(obstacle, said_of(now.cell, "opens a new table that has not been closed"));
+  if (now.has_read_elsewhere ||
+      workspace_.services.counters.rows_read - step_->rows_before > kMostRepeatedRows)
+    keep_first(obstacle, said_of(now.cell, "has read another large cursor first"));
 }
 
 void Recorder::add_output(Environment& environment, Binding place, const std::shared_ptr<History>& history) {
@@ -118,8 +136,10 @@ void Recorder::add_output(Environment& environment, Binding place, const std::sh
   if (value == nullptr || !is_handle(*value) || known_.contains(value->counted())) return;
   // A file or table stays as it is, whatever is done with the cursors that met it.
   const Shape* shape = shape_of(*value);
+  if (shape != nullptr) step_->run->of_steps = &environment;
   place.handle = ++handle_count_;
-  known_[value->counted()] = {*value, place.handle, shape != nullptr ? history : std::make_shared<History>(*history), shape};
+  known_[value->counted()] = {*value, place.handle,
+                              shape != nullptr ? history : std::make_shared<History>(*history), shape};
   step_->run->run.outputs.push_back(std::move(place));
 }
 
@@ -128,7 +148,8 @@ void Recorder::end(Environment& environment, bool has_failed) {
   files_.end_noting();
   CellRun& run = step_->run->run;
   const auto history = std::make_shared<History>(std::move(step_->history));
-  if (has_failed) keep_first(history->obstacle, said_of(cell_, "failed"));
+  if (has_failed) keep_first(history->obstacle, said_of(now.cell, "failed"));
+  if (!step_->joined.empty()) step_->run->of_steps = &environment;
   history->runs[++run_count_] = step_->run;
   if (!history->obstacle.empty()) history->runs.clear();
   for (auto& [address, known] : known_) {
@@ -137,32 +158,34 @@ void Recorder::end(Environment& environment, bool has_failed) {
     known.shape = shape_of(known.handle);
   }
   // The end of one branch is the start of the next.
-  if (run.action == CellRun::Action::Drain && drains == 0) {
+  if (run.action == CellRun::Action::Drain && now.drains == 0) {
     run.action = CellRun::Action::Branch;
     run.cell = static_cast<uint32_t>(script_of(environment).sibling_below(run.cell).value_or(run.cell));
   }
   add_output(environment, {.cell = run.cell}, history);
-  for (const Binding& place : facts_of(environment, cell_).places) add_output(environment, place, history);
+  for (const Binding& place : facts_of(environment, now.cell).places) add_output(environment, place, history);
   step_.reset();
   std::erase_if(known_, [](const auto& entry) { return entry.first->unique(); });
 }
 
-void Recorder::around_step(Environment& environment, size_t cell, bool ends_block, const std::function<void()>& step) {
-  if (is_in_step_ || (root_ != nullptr && root_ != &environment)) return step();
-  root_ = &environment;
-  cell_ = cell;
-  drains = 0;
-  has_read_elsewhere = false;
+void Recorder::around_step(Environment& environment, size_t cell, bool ends_block,
+                           const std::function<void()>& step) {
+  if (std::this_thread::get_id() != thread_) return step();
+  const Position outer = std::exchange(now, {&environment, cell});
+  std::optional<Step> outer_step = std::exchange(step_, std::nullopt);
+  const std::shared_ptr<void> leaving(nullptr, [&](void*) {
+    now = outer;
+    step_ = std::move(outer_step);
+  });
   const uint64_t rows_before = workspace_.services.counters.rows_read;
   begin(environment, cell, ends_block);
-  is_in_step_ = true;
   const auto finish = [&](bool has_failed) {
-    is_in_step_ = false;
     const bool was_plain = step_ && facts_of(environment, cell).obstacle.empty();
     if (step_) end(environment, has_failed);
     if (was_plain || workspace_.services.counters.rows_read == rows_before) return;
     for (auto& [address, known] : known_) {
-      if (known.shape != nullptr) keep_first(known.history->obstacle, said_of(cell, "may have read from its cursor"));
+      if (known.shape != nullptr)
+        keep_first(known.history->obstacle, said_of(cell, "may have read from its cursor"));
     }
   };
   try {
@@ -175,9 +198,10 @@ void Recorder::around_step(Environment& environment, size_t cell, bool ends_bloc
 }
 
 std::vector<CellRun> Recorder::runs_so_far() {
+  if (std::this_thread::get_id() != thread_) throw Error("it is in a fork");
   if (!step_) {
-    const std::string& obstacle = facts_of(*root_, cell_).obstacle;
-    throw Error(said_of(cell_, obstacle.empty() ? "takes its cursor from a sequence" : obstacle));
+    const std::string& obstacle = facts_of(*now.environment, now.cell).obstacle;
+    throw Error(said_of(now.cell, obstacle.empty() ? "takes its cursor from a sequence" : obstacle));
   }
   find_obstacles();
   if (!step_->history.obstacle.empty()) throw Error(step_->history.obstacle);

@@ -1,7 +1,9 @@
-// Notes, as a script runs, which cells made each file, table, cursor and channel, so that a plan can make them
-// again. What it does not see done to a cursor, as in a subroutine, shows in that cursor's steps or in the rows
-// that were read, and such a cursor gets no plan.
+// Notes, as a script runs, which cells made each file, table, cursor and channel, so that a plan can make
+// them again. What it does not see done to a cursor, as by a macro, shows in that cursor's steps or in
+// the rows that were read, and such a cursor gets no plan.
 #pragma once
+
+#include <thread>
 
 #include "data/mirror.h"
 #include "runtime/parts/cell_facts.h"
@@ -17,13 +19,20 @@ class Recorder {
   // The runs that lead up to this moment. Throws an Error whose cause says why there are none.
   [[nodiscard]] std::vector<CellRun> runs_so_far();
 
-  // In the step under way. Whoever reads a cursor counts it here, and the rows that other processes read.
-  uint32_t drains = 0;
-  bool has_read_elsewhere = false;
+  // The innermost step under way.
+  struct Position {
+    Environment* environment = nullptr;
+    size_t cell = 0;
+    // Whoever reads a cursor says so in these two.
+    uint32_t drains = 0;
+    bool has_read_elsewhere = false;
+  };
+  Position now;
 
  private:
   struct Run {
     CellRun run;
+    const Environment* of_steps = nullptr;  // Where any steps that it attached read their variables.
     // Twins of its inputs, which show whether those have changed since.
     CycleCollector cycles;
     Mirror watch{nullptr, &cycles, [](const Value&) { return Value(); }};
@@ -58,9 +67,7 @@ class Recorder {
 
   Workspace& workspace_;
   PinnedFiles& files_;
-  Environment* root_ = nullptr;
-  bool is_in_step_ = false;
-  size_t cell_ = 0;
+  std::thread::id thread_ = std::this_thread::get_id();  // Those of a fork take turns in mid-step.
   std::unordered_map<size_t, CellFacts> facts_;
   std::unordered_map<const Counted*, Known> known_;
   std::optional<Binding> branched_;  // The cursor of the last `cursor` statement.

@@ -42,7 +42,8 @@ void Replay::run_cell(const CellRun& run, Script& script, Environment& environme
     Script::Code scratch;
     const Script::Code& code = script.code(run.cell, environment, scratch);
     Frame frame{environment};
-    for (size_t item = 0; item < code.count(); ++item) environment.cell(run.cell) = value_of(code.slot(0, item), frame);
+    for (size_t item = 0; item < code.count(); ++item)
+      environment.cell(run.cell) = value_of(code.slot(0, item), frame);
   } else {
     const Ref<Cursor> cursor = cursor_of(environment.workspace, handles_.at(run.inputs[0].handle));
     if (run.action == CellRun::Action::Drain) return cursor->drain({}, "");
@@ -56,7 +57,8 @@ void Replay::run_cell(const CellRun& run, Script& script, Environment& environme
 void Replay::run(const std::function<void(const Drain&, const Cut&, Environment&)>& work) {
   Workspace& workspace = session_->workspace();
   const std::lock_guard turn(workspace.turn);
-  const auto script = make<Script>(workspace, parse_script(plan_.script, plan_.script_name), plan_.script_name);
+  const auto script =
+      make<Script>(workspace, parse_script(plan_.script, plan_.script_name), plan_.script_name);
   script->has_placeholders = plan_.has_placeholders;
   const Ref<Environment> environment = script->start({});
   std::atomic<bool> is_draining = false;
@@ -69,7 +71,8 @@ void Replay::run(const std::function<void(const Drain&, const Cut&, Environment&
       return;
     }
     const Cut cut = Cut::of(drain);
-    if (scanned_rows(drain.feed) != plan_.rows || cut.steps != plan_.steps) fail_internal("a plan came out otherwise");
+    if (scanned_rows(drain.feed) != plan_.rows || cut.steps != plan_.steps)
+      fail_internal("a plan came out otherwise");
     work(drain, cut, *environment);
     throw WorkDone();
   };

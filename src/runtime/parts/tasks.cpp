@@ -14,7 +14,8 @@ void scan_part(Replay& replay, const Drain& drain, const Cut& cut, uint32_t part
                const std::function<void(const Column& rows, uint64_t morsel)>& take) {
   const uint32_t parts = replay.plan().parts;
   if (part >= parts) throw UsageError(fmt::format("this plan has {} parts, counted from 0", parts));
-  std::vector<ScheduledStep> steps(drain.steps.begin(), drain.steps.begin() + static_cast<ptrdiff_t>(cut.steps));
+  std::vector<ScheduledStep> steps(drain.steps.begin(),
+                                   drain.steps.begin() + static_cast<ptrdiff_t>(cut.steps));
   const FieldSet nothing;
   const Ref<Step> last = plain_step(Concurrency::Ordered, {}, [&](const Batch& batch, const Flow& flow) {
     take(active_members(batch), flow.position / Flow::start_of(1));
@@ -25,8 +26,8 @@ void scan_part(Replay& replay, const Drain& drain, const Cut& cut, uint32_t part
   feed->begin();
   // Ties go to the earlier row, so positions rise from part to part.
   uint64_t morsel = Part{part, parts}.begin(uint64_t{1} << 31);
-  run_in_parallel(replay.services(), *feed, drain.wanted, steps, morsel, affordable_threads(replay.services()));
-  for (const ScheduledStep& step : steps) step.step->end();
+  run_in_parallel(replay.services(), *feed, drain.wanted, steps, morsel,
+                  affordable_threads(replay.services()));
 }
 
 // By the hash of its keys, so that each bucket can be combined on its own. A small one stays whole.
@@ -45,16 +46,18 @@ void split(const Gatherer::State& state, size_t key_count, uint32_t parts,
   for (uint32_t row = 0; row < size; ++row) rows[(hashes[row] >> 32) * rows.size() >> 32].push_back(row);
   for (size_t bucket = 0; bucket < rows.size(); ++bucket) {
     Gatherer::State share;
-    for (const Column& column : state) share.push_back(column.gather(rows[bucket].data(), rows[bucket].size()));
+    for (const Column& column : state)
+      share.push_back(column.gather(rows[bucket].data(), rows[bucket].size()));
     if (!rows[bucket].empty()) take(static_cast<int32_t>(bucket), std::move(share));
   }
 }
 
-Column assigned_since(Variables before, const Variables& now) {
+// Steps set their variables when they end.
+Column assigned_variables(const Drain& drain, Environment& environment) {
+  environment.variables = {};
+  for (const ScheduledStep& step : drain.steps) step.step->end();
   Column assigned = Column().boxed();
-  for (const auto& [name, value] : now.entries()) {
-    const Value* old = before.find(name);
-    if (old != nullptr && is_same_memory(Column::constant(*old, 1), Column::constant(value, 1))) continue;
+  for (const auto& [name, value] : environment.variables.entries()) {
     assigned.push_back(Value(name.text()));
     assigned.push_back(value);
   }
@@ -71,19 +74,22 @@ Value run_part(Replay& replay, uint32_t part) {
   const auto work = [&](const Drain& drain, const Cut& cut, Environment& environment) {
     for (uint32_t number = 0; number < cut.gatherers.size(); ++number) {
       cut.gatherers[number]->divert([&, number](const Gatherer::State& state) {
-        split(state, cut.gatherers[number]->key_count(), replay.plan().parts, [&](int32_t bucket, Gatherer::State share) {
-          table.add(bucket, Piece{Piece::Kind::State, part, number, 1, std::move(share)}.pack(replay.pins()));
-          ++state_pieces;
-        });
+        split(state, cut.gatherers[number]->key_count(), replay.plan().parts,
+              [&](int32_t bucket, Gatherer::State share) {
+                table.add(bucket,
+                          Piece{Piece::Kind::State, part, number, 1, std::move(share)}.pack(replay.pins()));
+                ++state_pieces;
+              });
       });
     }
     Column rows;
     uint64_t last_morsel = 0;
     const auto send_rows = [&] {
       if (rows.size() == 0) return;
-      table.add(Piece::kRowsBucket, Piece{Piece::Kind::Rows, part, row_pieces++, 1, {std::exchange(rows, {})}}.pack(replay.pins()));
+      table.add(
+          Piece::kRowsBucket,
+          Piece{Piece::Kind::Rows, part, row_pieces++, 1, {std::exchange(rows, {})}}.pack(replay.pins()));
     };
-    const Variables before = environment.variables;
     scan_part(replay, drain, cut, part, [&](const Column& members, uint64_t morsel) {
       // A later step may count on a key lying within one morsel.
       if (std::exchange(last_morsel, morsel) != morsel && rows.size() >= kGroupRows / 2) send_rows();
@@ -91,7 +97,7 @@ Value run_part(Replay& replay, uint32_t part) {
     });
     send_rows();
     for (Gatherer* gatherer : cut.gatherers) gatherer->flush_state();
-    report.columns[Piece::kVariables] = assigned_since(before, environment.variables);
+    report.columns[Piece::kVariables] = assigned_variables(drain, environment);
   };
   try {
     replay.run(work);
@@ -122,7 +128,9 @@ Value combine_pieces(Replay& replay, const Column& pieces) {
     std::vector<uint64_t> weights(cut.gatherers.size(), 0);
     for (uint32_t number = 0; number < cut.gatherers.size(); ++number) {
       cut.gatherers[number]->divert([&, number](Gatherer::State state) {
-        table.add(0, Piece{Piece::Kind::State, 0, number, std::exchange(weights[number], 0), std::move(state)}.pack(replay.pins()));
+        table.add(
+            0, Piece{Piece::Kind::State, 0, number, std::exchange(weights[number], 0), std::move(state)}.pack(
+                   replay.pins()));
       });
     }
     for (size_t i = 0; i < bytes.size(); ++i) {
@@ -141,8 +149,10 @@ Value combine_pieces(Replay& replay, const Column& pieces) {
 Value read_part(Replay& replay, uint32_t part) {
   Column rows;
   replay.run([&](const Drain& drain, const Cut& cut, Environment& /*environment*/) {
-    if (!cut.gives_rows || cut.steps < drain.own_steps) throw UsageError("the parts of this plan do not give its rows");
-    scan_part(replay, drain, cut, part, [&](const Column& members, uint64_t /*morsel*/) { absorb(rows, members); });
+    if (!cut.gives_rows || cut.steps < drain.own_steps)
+      throw UsageError("the parts of this plan do not give its rows");
+    scan_part(replay, drain, cut, part,
+              [&](const Column& members, uint64_t /*morsel*/) { absorb(rows, members); });
   });
   return fetched_value(std::move(rows));
 }
