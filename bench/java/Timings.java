@@ -6,8 +6,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 
 /**
- * Times one statement through any JDBC driver, and prints the best time in seconds and a sum of what it read.
- * Arguments: URL, a statement to run first or nothing, the statement, how to read it, and the number of repeats.
+ * Times statements through any JDBC driver, and prints for each the best time in seconds and a sum of what it read.
+ * Arguments: URL, a statement to run first or nothing, how to read, the number of repeats, and the statements.
  */
 public final class Timings {
   private static final int CALLS = 20_000;
@@ -17,17 +17,25 @@ public final class Timings {
     try (Connection connection = DriverManager.getConnection(words[0]);
         Statement first = connection.createStatement()) {
       if (!words[1].isEmpty()) first.execute(words[1]);
-      PreparedStatement statement = connection.prepareStatement(words[2]);
-      for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_NANOS;) read(statement, words[3]);
-      long best = Long.MAX_VALUE;
-      double sum = 0;
-      for (int left = Integer.parseInt(words[4]); left > 0; left--) {
-        long start = System.nanoTime();
-        sum = read(statement, words[3]);
-        best = Math.min(best, System.nanoTime() - start);
+      for (int k = 4; k < words.length; k++) {
+        time(connection.prepareStatement(words[k]), words[2], Integer.parseInt(words[3]), k == 4 ? WARM_UP_NANOS : 0);
       }
-      System.out.println(best / 1e9 / (words[3].equals("calls") ? CALLS : 1) + " " + sum);
     }
+  }
+
+  private static void time(PreparedStatement statement, String how, int repeats, long warmUp) throws SQLException {
+    long began = System.nanoTime();
+    do {
+      read(statement, how);
+    } while (System.nanoTime() - began < warmUp);
+    long best = Long.MAX_VALUE;
+    double sum = 0;
+    for (int left = repeats; left > 0; left--) {
+      long start = System.nanoTime();
+      sum = read(statement, how);
+      best = Math.min(best, System.nanoTime() - start);
+    }
+    System.out.println(best / 1e9 / (how.equals("calls") ? CALLS : 1) + " " + sum);
   }
 
   private static double read(PreparedStatement statement, String how) throws SQLException {
@@ -35,15 +43,23 @@ public final class Timings {
     for (int call = 0; call < (how.equals("calls") ? CALLS : 1); call++) {
       if (how.equals("calls")) statement.setInt(1, call);
       try (ResultSet rows = statement.executeQuery()) {
-        sum += how.equals("rows") ? sumOfRows(rows) : sumOfLastColumn(rows, how.equals("calls") ? 1 : 10);
+        if (how.equals("calls")) {
+          while (rows.next()) sum += rows.getLong(1);
+        } else {
+          sum += how.equals("rows") ? sumOfRows(rows) : sumOfLastColumn(rows);
+        }
       }
     }
     return sum;
   }
 
-  private static double sumOfLastColumn(ResultSet rows, int column) throws SQLException {
+  private static double sumOfLastColumn(ResultSet rows) throws SQLException {
+    int last = rows.getMetaData().getColumnCount();
     double sum = 0;
-    while (rows.next()) sum += rows.getLong(column);
+    while (rows.next()) {
+      for (int column = 1; column < last; column++) rows.getObject(column);
+      sum += rows.getDouble(last);
+    }
     return sum;
   }
 

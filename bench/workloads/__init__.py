@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from bench.harness import Bench
 from bench.report import Line
 from bench.workloads import (
+    analyst,
     files,
     h2o,
     in_memory,
@@ -40,6 +41,7 @@ WORKLOADS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     "tpch_load": tpch_load.measure,
     "tpch": tpch.measure,
     "h2o": h2o.measure,
+    "analyst": analyst.measure,
     "revenue": revenue.measure,
     "topn": topn.measure,
     "upkeep": upkeep.measure,

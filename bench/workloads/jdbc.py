@@ -1,7 +1,7 @@
 """The JDBC driver beside DuckDB's, each in a JVM of its own."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from bench.answers import BenchError, Timing, require_agreement
@@ -18,25 +18,30 @@ THEIR_TABLE = f"""
     from range(1, {ROWS + 1}) r(i)"""
 
 
-def measure(bench: Bench) -> Iterator[Line]:
+def our_url(bench: Bench) -> str:
+    return f"jdbc:esproc:local://?threads={bench.spl.threads}&mainPath={quote(str(bench.data.work))}"
+
+
+def time_each(bench: Bench, url: str, first: str, statements: Sequence[str], how: str) -> list[Timing]:
+    """In one JVM. Each answer is a sum of what was read."""
     jars = [str(jar) for pattern in JARS for jar in ROOT.glob(pattern)]
     if len(jars) != len(JARS):
         raise BenchError("build/java must hold one jar of each driver: run make jar java-peers")
-    class_path = os.pathsep.join(jars)
-    threads = bench.spl.threads
+    words = [url, first, how, str(bench.spl.repeats), *statements]
+    finished = run_process(["java", "-cp", os.pathsep.join(jars), ROOT / "bench/java/Timings.java", *words])
+    lines = (map(float, line.split()) for line in finished.stdout.splitlines())
+    return [Timing(seconds, [[total]]) for seconds, total in lines]
 
+
+def measure(bench: Bench) -> Iterator[Line]:
     def time(url: str, first: str, statement: str, how: str) -> Timing:
-        words = [url, first, statement, how, str(bench.spl.repeats)]
-        finished = run_process(["java", "-cp", class_path, ROOT / "bench/java/Timings.java", *words])
-        seconds, total = map(float, finished.stdout.split())
-        return Timing(seconds, [[total]])
+        return time_each(bench, url, first, [statement], how)[0]
 
-    ours = f"jdbc:esproc:local://?threads={threads}&mainPath={quote(str(bench.data.work))}"
-    theirs = f"jdbc:duckdb:;threads={threads}"
+    ours, theirs = our_url(bench), f"jdbc:duckdb:;threads={bench.spl.threads}"
 
     q1.prepare_plain(bench)
     command = bench.spl.time("q1/query")
-    through = time(ours, "", f"call {ROOT / 'examples/q1/query.spl'}()", "q1")
+    through = time(ours, "", f"call {ROOT / 'examples/q1/query.spl'}()", "objects")
     require_agreement(through.rows, [[float(q1.rows_counted(command))]], "the command")
     target = at_most(1.05, "the command's time", through.seconds / command.seconds)
     yield Line("Q1", f"{duration(through.seconds)}; the command, {duration(command.seconds)}", target)
