@@ -21,10 +21,6 @@ TABLES = [CUSTOMER, ORDERS, LINEITEM]
 MANY_PARTS = 1 << 20
 
 
-def best(work: Callable[[], Rows]) -> Timing:
-    return best_of(2, lambda: timed(work))
-
-
 def parquet_files(bench: Bench, duckdb: DuckDB) -> dict[str, Path]:
     def write(name: str, path: Path) -> None:
         with duckdb.connect(duckdb.database_with(TABLES)) as execute:
@@ -38,7 +34,7 @@ def parquet_files(bench: Bench, duckdb: DuckDB) -> dict[str, Path]:
     }
 
 
-def task_overhead(folder: Path, script: Path) -> float:
+def task_overhead(folder: Path, script: Path, repeats: int) -> float:
     import esplanade
     from esplanade.spark.tasks import run_part
 
@@ -46,7 +42,7 @@ def task_overhead(folder: Path, script: Path) -> float:
 
     def time_last_part(plan: bytes, parts: int) -> object:
         # With so many parts, each has a few dozen rows.
-        seconds.append(best(lambda: [run_part(plan, parts - 1)]).seconds)
+        seconds.append(best_of(repeats, lambda: timed(lambda: [run_part(plan, parts - 1)])).seconds)
         raise InterruptedError
 
     with suppress(esplanade.Error):
@@ -66,6 +62,9 @@ def measure(bench: Bench) -> Iterator[Line]:
     for table in (ORDERS, LINEITEM):
         tpch_load.prepare(bench, table)
     with tempfile.TemporaryDirectory(dir=bench.data.work) as scratch, local_cluster(Path(scratch)) as spark:
+
+        def best(work: Callable[[], Rows]) -> Timing:
+            return best_of(bench.spl.repeats, lambda: timed(work))
 
         def run_script(engine: esplanade.Engine, script: Path) -> Rows:
             return rows_of(esplanade.spark.run_on(engine, spark, script)[0])
@@ -100,5 +99,5 @@ def measure(bench: Bench) -> Iterator[Line]:
             f"{shuffled} bytes shuffled; {sum(profile['bytes']):,} collected",
             Target("none but the partial results", met=shuffled == 0 and sum(profile["parts"]) > 0),
         )
-    overhead = max(task_overhead(folder, script) for script in scripts.values())
+    overhead = max(task_overhead(folder, script, bench.spl.repeats) for script in scripts.values())
     yield Line("Our overhead for a task", duration(overhead), Target("under 20 ms", met=overhead < 0.02))

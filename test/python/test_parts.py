@@ -66,7 +66,8 @@ DIMENSION = '=file("d.csv").import@tc().keys(k)\n'
         '>x=1\n=file("t.ctx").open().cursor(;k==x)\n>x=2\n=A2.total(sum(v*x))',
         f"={SCAN}.total(sum(d=v*2),sum(d*k))\n=[A1,d]",
         f">d=20000\n={SCAN}.total(sum(d=id),sum(d*k))\n=d",
-        '=file("t.ctx").open()\nfunc f(t,x)\t=t.cursor().select(k==x)\treturn B2.total(sum(v))\n=[1,2].(f(A1,~))',
+        '=file("t.ctx").open()\nfunc f(t,x)\t=t.cursor().select(k==x)\treturn B2.total(sum(v))\n'
+        "=[1,2].(f(A1,~))",
         f"try\t={SCAN}.total(sum(if(id>7000,v\\(id-id),v)))\n=A1",
     ],
 )
