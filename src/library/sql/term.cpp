@@ -1,5 +1,7 @@
 #include "library/sql/term.h"
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "data/sequence.h"
 #include "data/value_text.h"
 
@@ -11,16 +13,49 @@ std::optional<Value> moment_in(const Term& term) {
                                                           : std::nullopt;
 }
 
-// SQL writes a date as text, so such a constant is a date wherever it meets one.
+// What a constant stands for beside a value of the other kind: 1 and 'true' for true, and true for 1.
+std::optional<Value> counterpart_of(const Value& constant) {
+  if (constant.is(Type::Bool)) return Value(constant.is_true() ? 1 : 0);
+  if (!constant.is(Type::String) && !is_integer(constant.type())) return std::nullopt;
+  const std::string text = to_text(constant);
+  if (text == "1" || boost::iequals(text, "true")) return Value(true);
+  return text == "0" || boost::iequals(text, "false") ? std::optional(Value(false)) : std::nullopt;
+}
+
+// Whether the term is of the counterpart's kind. Nothing if only its values will show.
+std::optional<bool> is_kin(const Term& term, const Value& counterpart) {
+  Type type = term.sample_type ? term.sample_type() : Type::Null;
+  if (!term.if_true.empty()) type = Type::Bool;
+  if (term.constant) type = term.constant->type();
+  if (type == Type::Null || type == Type::Mixed) return std::nullopt;
+  return counterpart.is(Type::Bool) ? type == Type::Bool : is_number(type);
+}
+
+// SQL writes a date as text, so such a constant is a date wherever it meets one. The like holds for booleans.
 Term compare(std::string_view op, const Term& left, const Term& right, Evaluator& evaluator) {
   const std::array operands = {left, right};
   std::string pattern = fmt::format("($1{}$2)", op);
+  const auto with = [&](size_t side, const Value& constant) {
+    std::string changed = pattern;
+    return changed.replace(changed.find(side == 0 ? "$1" : "$2"), 2, evaluator.constant(constant));
+  };
+  const size_t fixed = right.constant ? 1 : 0;
+  if (const auto counterpart = counterpart_of(operands[fixed].constant.value_or(Value()))) {
+    const std::optional<bool> kin = is_kin(operands[1 - fixed], *counterpart);
+    if (kin == true) {
+      pattern = with(fixed, *counterpart);
+    } else if (!kin && (op == "==" || op == "!=")) {  // To order a boolean against a number is an error.
+      const char* test = counterpart->is(Type::Bool) ? "!ifnumber(${0})&&!ifstring(${0})" : "ifnumber(${0})";
+      pattern = fmt::format("if({},{},{})", fmt::format(fmt::runtime(test), 2 - fixed),
+                            with(fixed, *counterpart), pattern);
+    }
+    return Term::strict(pattern, operands).as_condition();
+  }
   for (size_t side = 0; side < 2; ++side) {
     const std::optional<Value> moment = moment_in(operands[side]);
     const Term& other = operands[1 - side];
     if (!moment || (other.constant && other.constant->is(Type::String))) continue;
-    std::string dated = pattern;
-    dated.replace(dated.find(side == 0 ? "$1" : "$2"), 2, evaluator.constant(*moment));
+    const std::string dated = with(side, *moment);
     const Type type = other.sample_type ? other.sample_type() : Type::Null;
     pattern = is_dated(type) || type == Type::Time
                   ? dated
@@ -44,6 +79,7 @@ Term negation(const Term& term) { return Term::condition(term.is_false(), term.i
 
 Term in_list(const std::vector<Term>& operands, Evaluator& evaluator) {
   Column constants;
+  Column counterparts;
   std::vector<Term> tests;
   for (const Term& member : std::span(operands).subspan(1)) {
     if (!member.constant) {
@@ -53,9 +89,12 @@ Term in_list(const std::vector<Term>& operands, Evaluator& evaluator) {
     } else {
       constants.push_back(*member.constant);
       if (const std::optional<Value> moment = moment_in(member)) constants.push_back(*moment);
+      const std::optional<Value> counterpart = counterpart_of(*member.constant);
+      if (counterpart && is_kin(operands[0], *counterpart) != false) counterparts.push_back(*counterpart);
     }
   }
   tests.push_back(is_among(operands[0], constants, evaluator));
+  if (counterparts.size() > 0) tests.push_back(is_among(operands[0], counterparts, evaluator));
   return any_of(tests);
 }
 
