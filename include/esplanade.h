@@ -69,6 +69,7 @@ typedef struct spl_options {
   bool (*locate_script)(void* context, const char* name, char* path, size_t capacity);
   void (*release)(void* context); /* Called once, when nothing uses the engine or when opening fails. */
   spl_function invoke;            /* As if registered with an empty name, but before the init script runs. */
+  bool gathers_results;           /* A script goes on past a `return` if another follows in the same block. */
 } spl_options;
 
 /* `options` may be NULL. The configuration's init script, if it names one, runs now. */
@@ -102,7 +103,7 @@ typedef struct spl_argument {
 /* `cancel` may be NULL. It also stops the reading of a cursor in the result. */
 spl_error* spl_run(const spl_script* script, const spl_argument* arguments, size_t count, spl_cancel* cancel,
                    spl_value** result);
-/* Of a result of spl_run: whether it is the sequence that `return a,b,...` makes of several results. */
+/* Of a result of spl_run: whether it is the sequence of several results, as from `return a,b`. */
 bool spl_value_is_several(const spl_value* result);
 
 spl_cancel* spl_cancel_new(void); /* NULL if there is no memory. */

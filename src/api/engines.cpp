@@ -26,7 +26,8 @@ SessionOptions session_options(const spl_options& wanted, const Context& context
   const auto text = [](const char* given) { return given != nullptr ? given : ""; };
   SessionOptions options{.threads = thread_count(wanted.threads),
                          .temp_folder = text(wanted.temp_folder),
-                         .main_path = text(wanted.main_path)};
+                         .main_path = text(wanted.main_path),
+                         .gathers_results = wanted.gathers_results};
   options.configuration =
       wanted.config != nullptr ? read_configuration(wanted.config) : find_configuration("");
   options.print = [](std::string_view printed) { fmt::print("{}", printed); };
@@ -108,15 +109,15 @@ spl_error* spl_prepare_grid(spl_engine* engine, const char* bytes, size_t size, 
 }
 
 spl_error* spl_prepare_expression(spl_engine* engine, const char* text, size_t size, spl_script** script) {
-  return preparing(engine, script,
-                   [&] { return Program::of_expression(text_at(text, size)); });
+  return preparing(engine, script, [&] { return Program::of_expression(text_at(text, size)); });
 }
 
 spl_error* spl_script_parameters(const spl_script* script, spl_value** names) {
   return giving(names, [&] {
     const std::shared_ptr<const Program::Version> version = given(script).program->current();
     Column texts;
-    for (const ScriptParameter& parameter : version->grid.parameters()) texts.push_back(Value(parameter.name));
+    for (const ScriptParameter& parameter : version->grid.parameters())
+      texts.push_back(Value(parameter.name));
     return HostValue{nullptr, sequence_of(std::move(texts))};
   });
 }

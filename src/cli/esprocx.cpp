@@ -89,6 +89,7 @@ Request parse_esprocx(int argc, const char* const* argv) {
 void run_esprocx(const EsprocxRequest& request, Console& console) {
   SessionOptions options = set_up_session({.script = request.script}, console);
   const std::vector<std::string> init_scripts = options.configuration.init_scripts;
+  options.gathers_results = true;
   Session session(std::move(options));
   const bool is_file = !request.cell && request.script != "-";
   const std::string path = is_file ? script_path(session.workspace(), request.script) : request.script;
@@ -105,8 +106,8 @@ void run_esprocx(const EsprocxRequest& request, Console& console) {
     const std::string file = find_script(session.workspace(), script);
     run_grid({.prints_result = false}, session, parse_script(read_script(file), file), file, {}, console);
   }
-  run_grid({.format = Format::Tsv, .prints_result = request.prints_result, .prints_each_result = true}, session, std::move(grid), name,
-           arguments, console);
+  run_grid({.format = Format::Tsv, .prints_result = request.prints_result, .prints_each_result = true},
+           session, std::move(grid), name, arguments, console);
 }
 
 }  // namespace spl::cli

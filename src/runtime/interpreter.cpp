@@ -12,6 +12,26 @@ size_t cell_named(const Node* node) {
   return *node->cell();
 }
 
+bool has_block(const Cell& cell) {
+  using enum CellKind;
+  constexpr std::array kMasters = {If, ElseIf, Else, For, Func, Try, Fork, Reduce, Cursor, CommentBlock};
+  return cell.skips_block || std::ranges::count(kMasters, cell.kind) > 0;
+}
+
+// Whether a later `return` stands in the same block as this cell, and in no deeper one.
+bool is_before_return(const Script& script, size_t cell) {
+  const Grid& grid = script.grid();
+  size_t next = script.next_code(cell + 1);
+  while (next < grid.size() && grid[next].kind != CellKind::Return)
+    next = script.next_code(has_block(grid[next]) ? script.block_end(next) : next + 1);
+  if (next >= grid.size()) return false;
+  for (size_t master = 0; master < cell; ++master) {
+    if (has_block(grid[master]) && script.block_end(master) > cell && script.block_end(master) <= next)
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Interpreter::Interpreter(Script& script, Environment& environment, size_t begin, size_t end)
@@ -31,7 +51,28 @@ Interpreter::~Interpreter() {
 
 Value Interpreter::run() {
   std::optional<Value> result = next_result();
-  if (result) return std::move(*result);
+  return result ? std::move(*result) : last_calculation_value();
+}
+
+Value Interpreter::run_for_results() {
+  std::optional<Value> result = next_result();
+  if (!result) return last_calculation_value();
+  if (!is_before_return(script_, returned_at_)) return std::move(*result);
+  Column results;
+  try {
+    while (result) {
+      std::exchange(gave_several_, false) ? results.append(result->as_sequence().members())
+                                          : results.push_back(*result);
+      result = is_before_return(script_, returned_at_) ? next_result() : std::nullopt;
+    }
+  } catch (const ScriptEnded&) {
+    position_ = end_;  // The results so far stand.
+  }
+  gave_several_ = true;
+  return sequence_of(std::move(results));
+}
+
+Value Interpreter::last_calculation_value() const {
   const std::optional<size_t> last = script_.last_calculation_cell(begin_, end_);
   return last ? environment_.cell(*last) : Value();
 }
@@ -108,6 +149,7 @@ inline void Interpreter::step(bool ends_block) {
     branch(cell);
   } else if (source.kind == CellKind::Return) {
     result_ = value_of(cell);
+    returned_at_ = cell;
   } else if (source.kind == CellKind::Else || source.kind == CellKind::ElseIf) {
     position_ = script_.block_end(cell);  // An earlier branch was taken.
   } else {
@@ -135,6 +177,7 @@ void Interpreter::run_hot_cells() {
       const Number result = hot.code->run(environment);
       if (hot.kind == CellKind::Return) {
         result_ = result.value();
+        returned_at_ = cell;
         cell = hot.next;
         break;
       }

@@ -26,9 +26,12 @@ class Interpreter {
   std::optional<Value> next_result();
   // The first `return`, or else the value of the last calculation cell.
   Value run();
+  // The same, but it goes on for as long as another `return` follows in the same block, and gathers them all.
+  // So a `return` that guards the rest of a script still ends it.
+  Value run_for_results();
   // The value of the last calculation cell that ran.
   Value run_for_last_calculation();
-  // Whether the result came from a `return` of several values.
+  // Whether the result is the sequence of several.
   [[nodiscard]] bool gave_several() const { return gave_several_; }
 
  private:
@@ -61,6 +64,7 @@ class Interpreter {
   void begin_branch(size_t cell, const Script::Code& code, Value cursor, size_t first_branch);
   void end_branch();
   bool recover(const Error& error);
+  [[nodiscard]] Value last_calculation_value() const;
   [[nodiscard]] Value values_of(const Script::Code& code);
   [[nodiscard]] Value value_of(size_t cell);
 
@@ -75,6 +79,7 @@ class Interpreter {
   size_t current_;
   Vector<OpenBlock> blocks_;
   std::optional<Value> result_;
+  size_t returned_at_ = 0;
   bool gave_several_ = false;
   std::optional<size_t> last_calculation_;
 };

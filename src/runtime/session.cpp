@@ -120,7 +120,7 @@ Value Session::run(Script& script, const std::vector<ScriptArgument>& arguments,
   Value result;
   try {
     Interpreter interpreter(script, *environment, 0, grid.size());
-    result = interpreter.run();
+    result = state_->options.gathers_results ? interpreter.run_for_results() : interpreter.run();
     state_->gave_several = interpreter.gave_several();
   } catch (const ScriptEnded&) {
     result = {};

@@ -32,7 +32,8 @@ struct SessionOptions {
   // Gets each distinct warning once, led by the script and cell. Calls never overlap.
   std::function<void(std::string_view)> warn = [](std::string_view) {};
   bool profile = false;
-  Configuration configuration;  // The two folders above outrank its own.
+  bool gathers_results = false;  // Of several `return` cells: see Interpreter::run_for_results().
+  Configuration configuration;   // The two folders above outrank its own.
 
   // Results never depend on these. Tests set them to reach every path with little data.
   bool value_by_value = false;  // Evaluate every expression one row at a time.
@@ -77,7 +78,7 @@ class Session {
   // The same for a script that is bound to this session's workspace, and may have run before. If it has
   // placeholders, arguments that fill no parameter become variables.
   Value run(Script& script, const std::vector<ScriptArgument>& arguments, std::string_view result_cell = {});
-  // Whether the last run ended in a `return` of several values.
+  // Whether the last run gave the sequence of several results.
   [[nodiscard]] bool gave_several() const;
   // Up to `count` more rows, as a table or sequence that may be empty. It reads ahead on all the threads.
   Value fetch(Cursor& cursor, size_t count);

@@ -60,6 +60,23 @@ def test_several_results_are_printed_in_turn(esprocx):
     assert esprocx("-r", "-c", grid='return 2.new(~:id).cursor(),"done"') == "id\n1\n2\ndone\n"
 
 
+@pytest.mark.parametrize(
+    ("grid", "printed"),
+    [
+        ("=1\t=2\nreturn A1\treturn B1", "1\n2\n"),
+        ("result 1,2\nfor 3\t=@+A2\nresult B2\n>output(0)", "1\n2\n6\n"),
+        ("if true\treturn 1\treturn 2\telse\treturn 3\nreturn 4", "1\n2\n"),
+        ("if true\treturn 1\n>output(0)\nreturn 2", "1\n"),
+        ("for 5000\tif A1>4000\treturn A1\n\treturn 0\nreturn 2", "0\n"),
+        ("for 5000\tif A1>4000\treturn A1\nreturn 2", "4001\n"),
+        ("return 1\n>output(0)\nfunc\treturn 2", "1\n"),
+        ("return 1\nend\nreturn 2", "1\n"),
+    ],
+)
+def test_a_script_goes_on_to_a_return_in_the_same_block(esprocx, grid, printed):
+    assert esprocx("-r", "-c", grid=grid) == printed
+
+
 def test_the_init_script_runs_first(esprocx, tmp_path):
     (tmp_path / "init.spl").write_text(">env(rate,7)\n")
     (tmp_path / "spl.toml").write_text('init_scripts = ["init"]\n')

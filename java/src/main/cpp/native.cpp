@@ -65,7 +65,8 @@ SPL_NATIVE(jlong, open, jobject host, jbyteArray config, jbyteArray main_path, j
                               .main_path = given(paths[1]),
                               .temp_folder = given(paths[2]),
                               .threads = static_cast<size_t>(threads),
-                              .memory_limit = static_cast<size_t>(memory_limit)};
+                              .memory_limit = static_cast<size_t>(memory_limit),
+                              .gathers_results = true};
     return reinterpret_cast<jlong>(open_engine(java, host, options));
   });
 }

@@ -44,8 +44,8 @@ final class Conversions {
     reads(Short.class, short.class, value -> whole(value).shortValueExact());
     reads(Integer.class, int.class, value -> whole(value).intValueExact());
     reads(Long.class, long.class, value -> whole(value).longValueExact());
-    reads(Float.class, float.class, value -> number(value).floatValue());
-    reads(Double.class, double.class, value -> number(value).doubleValue());
+    reads(Float.class, float.class, value -> bounded(value, number(value).floatValue()));
+    reads(Double.class, double.class, value -> bounded(value, number(value).doubleValue()));
     READERS.put(BigInteger.class, value -> whole(value).toBigInteger());
     READERS.put(BigDecimal.class, Conversions::decimal);
     READERS.put(LocalDate.class, value -> dateTime(value).toLocalDate());
@@ -154,6 +154,13 @@ final class Conversions {
   private static Number number(Object value) {
     if (value instanceof Boolean) return (Boolean) value ? 1 : 0;
     return value instanceof String ? new BigDecimal(((String) value).trim()) : (Number) value;
+  }
+
+  /** Only an infinite value may give an infinite result. */
+  private static Number bounded(Object value, Number result) {
+    boolean isInfinite = value instanceof Double && ((Double) value).isInfinite();
+    if (Double.isInfinite(result.doubleValue()) && !isInfinite) throw new ArithmeticException("overflow");
+    return result;
   }
 
   private static BigDecimal decimal(Object value) {

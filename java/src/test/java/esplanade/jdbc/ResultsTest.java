@@ -111,6 +111,7 @@ class ResultsTest extends DriverTestBase {
     assertEquals("0.00000001", rows.getString("d"));
     assertEquals(8, rows.getMetaData().getScale(5));
     assertEquals("22003", fails("3000000000", () -> rows.getInt("big")).getSQLState());
+    fails("cannot be read as Float", () -> row("=1e300").getFloat(1));
     fails("x cannot be read as Long", () -> rows.getLong("T"));
     fails("Its columns are", () -> rows.getInt("absent"));
     fails("no column 6", () -> rows.getInt(6));

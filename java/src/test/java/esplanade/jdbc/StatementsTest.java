@@ -119,6 +119,16 @@ class StatementsTest extends DriverTestBase {
   }
 
   @Test
+  void eachReturnCellGivesAResult() throws Exception {
+    write("both.spl", "=2.new(~:id)\nreturn A1\treturn A1.cursor().select(id>1)");
+    Statement statement = connection.createStatement();
+    assertEquals("id 1 2", shown(statement.executeQuery("call both()")));
+    assertTrue(statement.getMoreResults());
+    assertEquals("id 2", shown(statement.getResultSet()));
+    assertFalse(statement.getMoreResults());
+  }
+
+  @Test
   void aScriptMayGiveNoResult() throws Exception {
     Statement statement = connection.createStatement();
     assertFalse(statement.execute(">x=1"));
