@@ -57,7 +57,7 @@ class Engine:
         self._native.register(name, function)
 
     def cancel(self) -> None:
-        """Stops the runs that other threads have under way. They raise Cancelled."""
+        """Stops the runs and cursor reads that other threads have under way. They raise Cancelled."""
         self._native.cancel()
 
 

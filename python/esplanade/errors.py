@@ -1,4 +1,7 @@
-"""What a run raises and warns of."""
+"""What a run raises, warns of and prints."""
+
+import sys
+import warnings
 
 
 class Error(Exception):
@@ -20,3 +23,12 @@ class Cancelled(Error):
 
 class ScriptWarning(UserWarning):
     """Something valid that is probably not what was meant."""
+
+
+def show_warning(text: bytes) -> None:
+    warnings.warn(text.decode(errors="replace"), ScriptWarning, stacklevel=3)
+
+
+def show_output(text: bytes) -> None:
+    if sys.stdout is not None:
+        sys.stdout.write(text.decode(errors="replace"))

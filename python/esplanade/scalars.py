@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from typing import Any
 
 from . import _native
 from .errors import ScriptWarning
@@ -36,17 +37,34 @@ def millis_of(moment: datetime) -> int:
     return millis
 
 
+def plain_values(numpy: Any, array: Any) -> object:
+    if names := array.dtype.names:
+        if array.ndim > 0:
+            return list(array)
+        return {name: array[name] for name in names}
+    if array.dtype.kind == "f":
+        return array.astype(float).tolist()
+    if array.dtype.kind != "M":
+        return array.tolist()
+    # As a list, nanoseconds and years that Python lacks would turn into plain integers.
+    years = array.astype("datetime64[Y]")
+    if numpy.any((years < numpy.datetime64("0001")) | (years > numpy.datetime64("9999"))):
+        raise ValueError("a date must lie in the years 1 to 9999")
+    is_fine = numpy.datetime_data(array.dtype)[0].endswith("s")
+    return (array.astype("datetime64[us]") if is_fine else array).tolist()
+
+
 def taken_apart(value: object) -> tuple[int | None, object]:
     """A type of the C API and what stands for the value there, or None and a plainer value."""
     pandas, numpy = sys.modules.get("pandas"), sys.modules.get("numpy")
     if pandas is not None and (value is pandas.NA or value is pandas.NaT):
         return None, None
+    if pandas is not None and isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
+        return None, pandas.Series(value)
     if numpy is not None and isinstance(value, numpy.generic | numpy.ndarray):
         if value.dtype.kind == "m":
             raise TypeError("SPL has no durations: pass a number of days or seconds")
-        # As a list, nanoseconds would turn into plain integers.
-        is_fine = value.dtype.kind == "M" and numpy.datetime_data(value.dtype)[0].endswith("s")
-        return None, (value.astype("datetime64[us]") if is_fine else value).tolist()
+        return None, plain_values(numpy, value)
     match value:
         case datetime():
             return _native.DATETIME, millis_of(value)

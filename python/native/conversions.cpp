@@ -14,7 +14,8 @@ constexpr const char* kStreamCapsule = "arrow_array_stream";
 class Nesting {
  public:
   Nesting() {
-    if (Py_EnterRecursiveCall(" in a value that refers to itself, or nests too deeply") != 0) throw nb::python_error();
+    if (Py_EnterRecursiveCall(" in a value that refers to itself, or nests too deeply") != 0)
+      throw nb::python_error();
   }
   ~Nesting() { Py_LeaveRecursiveCall(); }
   Nesting(const Nesting&) = delete;
@@ -35,7 +36,7 @@ int64_t integer_of(const spl_value* value) {
 }
 
 nb::object moment_of(const char* maker, const spl_value* value) {
-  return from_package("esplanade.scalars", maker)(integer_of(value));
+  return call_package("esplanade.scalars", maker, integer_of(value));
 }
 
 nb::dict fields_of(const spl_value* record, const Cancel& cancel) {
@@ -46,7 +47,9 @@ nb::dict fields_of(const spl_value* record, const Cancel& cancel) {
   return fields;
 }
 
-Value of_bytes(spl_type type, std::string_view bytes) { return made_by(spl_new_bytes, type, bytes.data(), bytes.size()); }
+Value of_bytes(spl_type type, std::string_view bytes) {
+  return made_by(spl_new_bytes, type, bytes.data(), bytes.size());
+}
 
 std::string_view utf8_of(nb::handle text) {
   Py_ssize_t size = 0;
@@ -85,18 +88,54 @@ Value of_dictionary(nb::handle object) {
 }
 
 Value of_arrow(nb::handle table) {
-  const nb::object capsule = table.attr("__arrow_c_stream__")();
+  const nb::object capsule = call_package("esplanade.frames", "stream_of", table);
   ArrowArrayStream* stream = &stream_in(capsule);
   spl_value* value = nullptr;
   run_interruptibly(nullptr, [&] { return spl_new_from_arrow(stream, &value); });
   return Value(value);
 }
 
+// A stream of the engine's, for a reader that may hold the GIL, and that looks for no Ctrl-C.
+struct InterruptibleStream {
+  static InterruptibleStream& of(ArrowArrayStream* stream) {
+    return *static_cast<InterruptibleStream*>(stream->private_data);
+  }
+
+  static ArrowArrayStream around(std::unique_ptr<InterruptibleStream> own) {
+    return {.get_schema = [](ArrowArrayStream* self,
+                             ArrowSchema* type) { return of(self).inner.get_schema(&of(self).inner, type); },
+            .get_next =
+                [](ArrowArrayStream* self, ArrowArray* array) {
+                  int status = 0;
+                  work_interruptibly(of(self).cancel.get(),
+                                     [&] { status = of(self).inner.get_next(&of(self).inner, array); });
+                  return status;
+                },
+            .get_last_error =
+                [](ArrowArrayStream* self) { return of(self).inner.get_last_error(&of(self).inner); },
+            .release =
+                [](ArrowArrayStream* self) {
+                  delete &of(self);
+                  self->release = nullptr;
+                },
+            .private_data = own.release()};
+  }
+
+  ~InterruptibleStream() {
+    const Unlocked unlocked;
+    if (inner.release != nullptr) inner.release(&inner);
+  }
+
+  ArrowArrayStream inner{};
+  Cancel cancel;
+};
+
 }  // namespace
 
 nb::str text_of(const spl_value* value) {
   const std::string_view text = bytes_of(value);
-  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "surrogateescape");
+  PyObject* decoded =
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "surrogateescape");
   return nb::steal<nb::str>(decoded != nullptr ? decoded : throw nb::python_error());
 }
 
@@ -123,15 +162,15 @@ nb::object to_python(Value value, const Cancel& cancel) {
       check(spl_value_double(own, &number));
       return nb::float_(number);
     }
-    case SPL_DECIMAL: return from_package("decimal", "Decimal")(text_of(own));
+    case SPL_DECIMAL: return call_package("decimal", "Decimal", text_of(own));
     case SPL_DATE: return moment_of("date_of", own);
     case SPL_TIME: return moment_of("time_of", own);
     case SPL_DATETIME: return moment_of("datetime_of", own);
     case SPL_BLOB: return nb::bytes(bytes_of(own).data(), bytes_of(own).size());
     case SPL_SEQUENCE: return members_of(own, cancel);
     case SPL_RECORD: return fields_of(own, cancel);
-    case SPL_TABLE: return from_package("esplanade.results", "Table")(Rows{std::move(value), cancel});
-    case SPL_CURSOR: return from_package("esplanade.results", "Cursor")(Rows{std::move(value), cancel});
+    case SPL_TABLE: return call_package("esplanade.results", "Table", Rows{std::move(value), cancel});
+    case SPL_CURSOR: return call_package("esplanade.results", "Cursor", Rows{std::move(value), cancel});
     default: return text_of(own);
   }
 }
@@ -151,14 +190,16 @@ std::shared_ptr<spl_value> from_python(nb::handle object) {
     return made_by(spl_new_sequence, members.pointers.data(), members.pointers.size());
   }
   if (nb::isinstance<Rows>(object)) return nb::cast<const Rows&>(object).value;
-  if (nb::isinstance(object, from_package("esplanade.results", "Table"))) return from_python(object.attr("_rows"));
+  if (nb::isinstance(object, from_package("esplanade.results", "Table")))
+    return from_python(object.attr("_rows"));
   if (nb::hasattr(object, "__arrow_c_stream__")) return of_arrow(object);
   const Nesting nesting;
-  const nb::object parts = from_package("esplanade.scalars", "taken_apart")(object);
+  const nb::object parts = call_package("esplanade.scalars", "taken_apart", object);
   const nb::object content = parts[1];
   if (parts[0].is_none()) return from_python(content);
   const auto type = static_cast<spl_type>(nb::cast<int>(parts[0]));
-  return type == SPL_DECIMAL ? of_bytes(type, utf8_of(content)) : made_by(spl_new_integer, type, nb::cast<int64_t>(content));
+  return type == SPL_DECIMAL ? of_bytes(type, utf8_of(content))
+                             : made_by(spl_new_integer, type, nb::cast<int64_t>(content));
 }
 
 ArrowArrayStream& stream_in(nb::handle capsule) {
@@ -168,9 +209,12 @@ ArrowArrayStream& stream_in(nb::handle capsule) {
 }
 
 nb::capsule arrow_stream_of(const Rows& rows) {
-  auto stream = std::make_unique<ArrowArrayStream>();
-  run_interruptibly(rows.cancel.get(), [&] { return spl_value_to_arrow_stream(rows.value.get(), stream.get()); });
-  return {stream.release(), kStreamCapsule, [](void* pointer) noexcept {
+  auto stream = std::make_unique<InterruptibleStream>();
+  stream->cancel = rows.cancel;
+  run_interruptibly(rows.cancel.get(),
+                    [&] { return spl_value_to_arrow_stream(rows.value.get(), &stream->inner); });
+  return {new ArrowArrayStream(InterruptibleStream::around(std::move(stream))), kStreamCapsule,
+          [](void* pointer) noexcept {
             const std::unique_ptr<ArrowArrayStream> unread(static_cast<ArrowArrayStream*>(pointer));
             if (unread->release != nullptr) unread->release(unread.get());
           }};

@@ -45,19 +45,21 @@ void expect_threads() {
   [[maybe_unused]] static const ConcurrentScope* const kNeverClosed = new ConcurrentScope;
 }
 
-Engine::Outcome run(const spl_script& script, const spl_argument* arguments, size_t count, const spl_cancel* cancel,
-                    const parts::Distributor* distributor) {
+Engine::Outcome run(const spl_script& script, const spl_argument* arguments, size_t count,
+                    const spl_cancel* cancel, const parts::Distributor* distributor) {
   std::vector<Engine::Argument> values(count);
   for (size_t i = 0; i < count; ++i) {
     const spl_argument& argument = (&given(arguments))[i];
     values[i] = {argument.name != nullptr ? text_at(argument.name) : "", argument.value};
   }
-  return script.engine->run(*script.program, values, cancel != nullptr ? cancel->cancel_switch : nullptr, distributor);
+  return script.engine->run(*script.program, values, cancel != nullptr ? cancel->cancel_switch : nullptr,
+                            distributor);
 }
 
 size_t thread_count(size_t threads) {
   constexpr size_t kMostThreads = 1024;
-  if (threads > kMostThreads) throw UsageError(fmt::format("a run may have {} threads at most", kMostThreads));
+  if (threads > kMostThreads)
+    throw UsageError(fmt::format("a run may have {} threads at most", kMostThreads));
   return threads;
 }
 
@@ -113,7 +115,8 @@ const Schema* spl_value::schema() const {
   const Schema* schema = sequence.schema();
   for (size_t row = 0; schema != nullptr && row < (members.is_constant() ? 1 : members.size()); ++row) {
     const Value member = members.get(row);
-    if (!member.is(Type::Record) || member.as_record().store->schema().names() != schema->names())
+    if (!member.is(Type::Record) ||
+        !std::ranges::is_permutation(member.as_record().store->schema().names(), schema->names()))
       return nullptr;
   }
   return schema;

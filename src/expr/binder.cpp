@@ -145,7 +145,8 @@ class Binder {
       const Grid& grid = context_.host.grid();
       const auto asks = [&](size_t cell) { return grid[cell].text.find('?') != std::string::npos; };
       if (digits.empty() && std::ranges::count_if(std::views::iota(size_t{0}, grid.size()), asks) > 1)
-        return nodes::failure(std::move(parts), "several cells have a ?, so this one needs a number", "Write ?1, ?2 and so on.");
+        return nodes::failure(std::move(parts), "several cells have a ?, so this one needs a number",
+                              "Write ?1, ?2 and so on.");
       return nodes::placeholder(std::move(parts), number);
     }
     if (digits == "0") {
@@ -233,12 +234,16 @@ class Binder {
     return index(std::move(parts));
   }
 
+  static bool is_aggregate(std::span<const Function> functions) {
+    return std::ranges::any_of(functions, [](const Function& f) { return f.takes("aggregate"); });
+  }
+
   // Whether an aggregate among these arguments, such as `top` or a bare `max()`, may give whole members.
   bool may_keep_members(const Expression& syntax) const {
     const auto keeps = [&](const ExpressionPtr& inner) { return inner && may_keep_members(*inner); };
     if (syntax.kind == Kind::Call) {
       const std::span<const Function> functions = context_.library.find(syntax.text);
-      if (std::ranges::any_of(functions, [](const Function& f) { return f.takes("aggregate"); }) &&
+      if (is_aggregate(functions) &&
           (!has_one_argument(syntax) || Call::receiver_use(functions, Use::Whole) != Use::Fields))
         return true;
     }
@@ -250,8 +255,12 @@ class Binder {
     const std::span<const Function> functions = context_.library.find(Call::name_in(parts.syntax));
     const bool only_aggregates =
         parts.syntax.text == "groups" && !parts.syntax.arguments.empty() && !may_keep_members(parts.syntax);
-    parts.operands.push_back(bind(*parts.syntax.operands[0],
-                                  only_aggregates ? Use::Fields : Call::receiver_use(functions, parts.use)));
+    Use use = only_aggregates ? Use::Fields : Call::receiver_use(functions, parts.use);
+    // With no expression to aggregate, A.max() and its kin give a member.
+    if (parts.use != Use::Fields && parts.syntax.text != "count" && !has_one_argument(parts.syntax) &&
+        is_aggregate(functions))
+      use = std::min(use, Use::Members);
+    parts.operands.push_back(bind(*parts.syntax.operands[0], use));
     if (functions.empty() && !parts.syntax.has_at && has_one_argument(parts.syntax) &&
         !context_.library.is_missing(parts.syntax.text)) {
       // r.F(i): a member of the sequence in a field.

@@ -53,7 +53,8 @@ std::shared_ptr<const Program::Version> Program::current() const {
   // Reading a script costs little more than asking for its time, which misses a quick second change.
   const std::string bytes = read_script_bytes(local_file_system(), path_);
   const std::lock_guard lock(mutex_);
-  if (!version_ || bytes != version_->bytes) version_ = std::make_shared<Version>(Version{bytes, parse_script(bytes, name_)});
+  if (!version_ || bytes != version_->bytes)
+    version_ = std::make_shared<Version>(Version{bytes, parse_script(bytes, name_)});
   return version_;
 }
 
@@ -79,7 +80,8 @@ struct Engine::Seat {
   }
 
   Ref<Script> script_of(const Program& program, const std::shared_ptr<const Program::Version>& version) {
-    if (const auto found = scripts.find(version.get()); found != scripts.end() && !found->second.version.expired())
+    if (const auto found = scripts.find(version.get());
+        found != scripts.end() && !found->second.version.expired())
       return found->second.script;
     std::erase_if(scripts, [](const auto& entry) { return entry.second.version.expired(); });
     Ref<Script> script = make<Script>(session.workspace(), version->grid, program.name());
@@ -112,6 +114,7 @@ class Lease {
   }
   ~Lease() {
     if (stop_) stop_->detach(seat_->session.cancel_token());
+    if (was_read && seat_->forks == fork_count()) end_reading();
     engine_->give_back(std::move(seat_));
   }
   Lease(const Lease&) = delete;
@@ -119,9 +122,20 @@ class Lease {
 
   [[nodiscard]] Engine::Seat& seat() const { return *seat_; }
 
-  std::mutex reading;  // Its cursors are read one at a time.
+  std::recursive_mutex reading;  // Its cursors are read one at a time. It guards these two.
+  bool is_being_read = false;
+  bool was_read = false;
 
  private:
+  // A cursor's steps may have changed `env` values, and no caller is left to take an error.
+  void end_reading() noexcept {
+    try {
+      if (seat_->link.is_faithful()) seat_->end_run();
+    } catch (const std::exception& failure) {
+      engine_->options_.warn(failure.what());
+    }
+  }
+
   std::shared_ptr<Engine> engine_;
   std::unique_ptr<Engine::Seat> seat_;
   std::shared_ptr<CancelSwitch> stop_;
@@ -149,10 +163,14 @@ Value HostValue::given_to(CycleCollector& cycles) const {
 HostValue HostValue::fetch(size_t count) const {
   auto* cursor = value.as_object<Cursor>();
   if (cursor == nullptr) throw UsageError(fmt::format("expected a cursor, not {}", describe(value)));
-  const std::lock_guard reading(keeper->lease->reading);
-  if (keeper->lease->seat().forks != fork_count())
-    throw UsageError("this cursor belongs to the parent process");
-  return taken_from(keeper->lease->seat().session.fetch(*cursor, count));
+  Lease& lease = *keeper->lease;
+  if (lease.seat().forks != fork_count()) throw UsageError("this cursor belongs to the parent process");
+  const std::lock_guard reading(lease.reading);
+  if (std::exchange(lease.is_being_read, true))
+    throw UsageError("a function that a cursor calls cannot read a cursor of the same run");
+  const std::unique_ptr<Lease, void (*)(Lease*)> done(&lease, [](Lease* own) { own->is_being_read = false; });
+  lease.was_read = true;
+  return taken_from(lease.seat().session.fetch(*cursor, count));
 }
 
 Engine::Engine(SessionOptions options, std::shared_ptr<SharedFacilities> facilities)

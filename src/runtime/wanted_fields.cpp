@@ -6,6 +6,8 @@ namespace spl {
 namespace {
 
 bool may_keep(const Node& node, Symbol variable) {
+  // A query's text may name any variable.
+  if ((node.effects() & kWrites) != 0) return true;
   if (node.name() == variable && node.use() != Use::Fields) return true;
   return std::ranges::any_of(node.operands(),
                              [&](const NodeRef& operand) { return may_keep(*operand, variable); });

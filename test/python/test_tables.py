@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import duckdb
 import esplanade
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -56,6 +57,11 @@ def test_each_library_takes_a_result(ending):
         ('t.sum(eval("v"))', 7),
         ('t.sum(${"v"})', 7),
         ("t.maxp(x).v", 4),
+        ('connect().query("select * from {t}")(1).array()(2)', 1),
+        ('connect().cursor("select * from {t}").fetch()(1).array()(2)', 1),
+        ("t.min().array()(2)", 1),
+        ("t.max().array()(2)", 4),
+        ("t.median(1:4).array()(2)", 1),
         ("t.select(x>2)(1).array()(2)", 4),
         ("t.top(-1;x)(1).array()(2)", 4),
         ("t.groups(d;maxp(x):p)(1).p.array()(2)", 4),
@@ -126,3 +132,45 @@ def test_a_stream_that_fails_is_no_short_table():
 
 def test_parquet_is_written_and_read(engine):
     assert engine.eval('T("a.parquet",t),T("a.parquet").sum(v)', t=ARROW) == 7
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda frame: frame.set_index("k"), {"k": [1, 2, 3], "v": [4, 5, 6]}),
+        (lambda frame: frame.groupby("k").sum(), {"k": [1, 2, 3], "v": [4, 5, 6]}),
+        (lambda frame: frame.iloc[[2, 0, 1]], {"k": [3, 1, 2], "v": [6, 4, 5]}),
+        (lambda frame: frame.groupby("k").agg(k=("v", "sum")), {"k_index": [1, 2, 3], "k": [4, 5, 6]}),
+        (lambda frame: frame.sum().to_frame("s"), {"index": ["k", "v"], "s": [6, 15]}),
+    ],
+)
+def test_a_pandas_index_is_kept_unless_it_only_numbers_the_rows(change, expected):
+    table = esplanade.eval("t", t=change(pd.DataFrame({"k": [1, 2, 3], "v": [4, 5, 6]})))
+    assert [(name, table[name]) for name in table.columns] == list(expected.items())
+
+
+def test_types_that_only_borrow_a_layout():
+    assert esplanade.eval("t", t=pl.Series([-(2**100), None, 1], dtype=pl.Int128)) == [-(2**100), None, 1]
+    flags = pa.table({"b": pa.array([2, 0, None], pa.int8()).cast(pa.bool8())})
+    assert esplanade.eval("t.(b==true)", t=flags) == [True, False, False]
+    with pytest.raises(esplanade.Error, match="column p holds periods"):
+        esplanade.eval("t", t=pd.DataFrame({"p": pd.period_range("2020-01", periods=2, freq="M")}))
+    with pytest.raises(TypeError, match="column o holds Python objects"):
+        esplanade.eval("t", t=pl.DataFrame({"o": pl.Series([object()], dtype=pl.Object)}))
+
+
+def test_other_shapes_of_rows():
+    rows = [{"a": 1, "b": 2.5}, {"b": 4.5, "a": 3}]
+    assert pa.table(esplanade.eval("t", t=rows)).to_pylist() == rows
+    assert list(esplanade.eval("t", t=np.array([(1, 2.5), (3, 4.5)], [("a", "i4"), ("b", "g")]))) == rows
+    assert esplanade.eval("t", t=pd.Series(["x", "x", None]).unique()) == ["x", None]
+    with pytest.raises(ValueError, match="years"):
+        esplanade.eval("t", t=np.datetime64("20000-01-01"))
+
+
+def test_a_hierarchy_nests_and_a_cycle_is_refused_at_once():
+    staff = esplanade.eval("d=create(id,boss).record([1,null,2,1,3,2]).keys(id),d.switch(boss,d)")
+    assert pa.table(staff).to_pylist()[2] == {"id": 3, "boss": {"id": 2, "boss": {"id": 1, "boss": None}}}
+    both_ways = "d=2.new(~:id,:kids).keys(id),f=9000.new(~%2+1:p).switch(p,d),d.run(kids=f.select(p==d.~)),f"
+    with pytest.raises(esplanade.Error, match="refer to themselves"):
+        pa.table(esplanade.eval(both_ways))

@@ -22,6 +22,26 @@ int number_in(std::string_view text) {
 
 std::string_view name_of(const ArrowSchema& type) { return type.name != nullptr ? type.name : ""; }
 
+// The name of the type that this one only stores, if any. Metadata is a count, and then texts after their
+// sizes.
+std::string_view extension_of(const ArrowSchema& type) {
+  const char* at = type.metadata;
+  const auto number = [&] {
+    uint32_t read = 0;
+    std::memcpy(&read, std::exchange(at, at + sizeof read), sizeof read);
+    return read;
+  };
+  const auto text = [&] {
+    const uint32_t size = number();
+    return std::string_view(std::exchange(at, at + size), size);
+  };
+  for (uint32_t count = at != nullptr ? number() : 0; count > 0; --count) {
+    const std::string_view key = text();
+    if (const std::string_view value = text(); key == "ARROW:extension:name") return value;
+  }
+  return {};
+}
+
 double half_float(uint16_t bits) {
   const int exponent = bits >> 10 & 31;
   const int fraction = bits & 1023;
@@ -52,6 +72,14 @@ class Conversion : ArrowRows {
   [[nodiscard]] Column column() const {
     if (format == "n" || size == 0) return Column::constant({}, size);
     if (type.dictionary != nullptr) return decoded();
+    const std::string_view extension = extension_of(type);
+    if (extension == "pandas.period") {
+      throw Error(fmt::format("column {} holds periods, for which SPL has no type", name),
+                  "Convert it to dates or text first, or list the other fields.");
+    }
+    if (extension == "arrow.bool8")
+      return boxed([&](size_t row) { return Value(values<int8_t>()[row] != 0); });
+    if (format == "_pli128") return decimals(sizeof(__int128), 0);  // Polars' Int128.
     if (is_arrow_text(format)) return arrow_text(*this);
     if (format == "z" || format == "Z" || format == "vz")
       return boxed([&](size_t row) { return blob_of(arrow_bytes(*this, row)); });
@@ -147,7 +175,9 @@ class Conversion : ArrowRows {
     const std::string_view rest = format.substr(format.find(',') + 1);
     const size_t comma = rest.find(',');
     const size_t bytes = comma == std::string_view::npos ? 16 : number_in(rest.substr(comma + 1)) / 8;
-    const int places = number_in(rest);
+    return decimals(bytes, number_in(rest));
+  }
+  [[nodiscard]] Column decimals(size_t bytes, int places) const {
     if (bytes < 4 || bytes > 32 || !std::has_single_bit(bytes) ||
         std::abs(int64_t{places}) > Decimal::kMostDigits)
       fail_unknown();

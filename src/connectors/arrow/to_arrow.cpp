@@ -1,6 +1,7 @@
 // ArrowLayout and to_arrow(), of arrow_columns.h.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "connectors/arrow/arrow_columns.h"
 #include "data/blob.h"
@@ -80,6 +81,29 @@ void admit_names(ArrowLayout& layout, const Schema& schema) {
   }
 }
 
+// Each record once, and no nulls. Tables that refer to each other would otherwise multiply at every level.
+Column distinct_records(const Column& records) {
+  Vector<uint32_t> kept;
+  if (records.holds_records() && records.form() == Column::Form::Range && !records.nulls()) return records;
+  if (records.holds_records() && records.store().size() / 64 <= records.size()) {
+    std::vector<bool> seen(records.store().size());
+    for (uint32_t row = 0; row < records.size(); ++row) {
+      const Value record = records.get(row);
+      if (record.is_null() || seen[record.as_record().row]) continue;
+      seen[record.as_record().row] = true;
+      kept.push_back(row);
+    }
+  } else {
+    std::set<std::pair<const Store*, size_t>> seen;
+    for (uint32_t row = 0; row < records.size(); ++row) {
+      const Value record = records.get(row);
+      if (!record.is_null() && seen.emplace(record.as_record().store, record.as_record().row).second)
+        kept.push_back(row);
+    }
+  }
+  return records.gather(kept.data(), kept.size());
+}
+
 void admit_values(ArrowLayout& layout, const Column& values, int depth) {
   if (depth > kDeepest) fail_unfit(layout, "records that refer to themselves, or nest too deeply");
   if (values.size() == 0) return;
@@ -106,7 +130,8 @@ void admit_values(ArrowLayout& layout, const Column& values, int depth) {
     layout.children.resize(1, {layout.name});
     admit_values(layout.children[0], lists_in(values)->members(), depth + 1);
   } else if (layout.type == Type::Record && values.type() != Type::Null) {
-    for (ArrowLayout& child : layout.children) admit_values(child, field_in(values, child.name), depth + 1);
+    const Column records = depth > 0 ? distinct_records(values) : values;
+    for (ArrowLayout& child : layout.children) admit_values(child, field_in(records, child.name), depth + 1);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "library/language/commons.h"
 
+#include "base/error.h"
+
 namespace spl {
 namespace {
 
@@ -18,9 +20,16 @@ bool SharedFacilities::take_lock(const std::string& name, const Token& run,
                                  std::chrono::steady_clock::time_point deadline, const CancelToken& cancel) {
   std::unique_lock guard(mutex_);
   while (true) {
-    const Holder& holder = holders_[name];
-    if (holder.thread.expired() || holder.run.expired() || holder.is(run)) break;
+    std::erase_if(holders_,
+                  [](const auto& held) { return held.second.thread.expired() || held.second.run.expired(); });
+    const auto found = holders_.find(name);
+    if (found == holders_.end() || found->second.is(run)) break;
     const auto now = std::chrono::steady_clock::now();
+    if (deadline - now > std::chrono::years(1) && found->second.thread.lock() == this_thread()) {
+      throw Error(
+          fmt::format("lock {} would never be free, as an unfinished run on this thread holds it", name),
+          "Let go of it with lock@u first.");
+    }
     if (now >= deadline) return false;
     cancel.check();
     released_.wait_until(guard, std::min(deadline, now + kPatience));
