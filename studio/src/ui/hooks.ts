@@ -7,7 +7,7 @@ import {
 } from "@tanstack/virtual-core";
 import { effect, signal } from "@preact/signals";
 import type { RefObject } from "preact";
-import { useLayoutEffect, useReducer, useState } from "preact/hooks";
+import { useLayoutEffect, useReducer, useRef, useState } from "preact/hooks";
 import { problemOf, type Problem } from "../api";
 
 export const useRedraw = () => useReducer<number, void>((count) => count + 1, 0)[1];
@@ -30,6 +30,19 @@ export function useAnswer<Answer>(ask: () => Promise<Answer> | undefined, inputs
     };
   }, [key]);
   return { ...state, isCurrent: state.key === key };
+}
+
+/** The last value that was ready, until this one is or the patience runs out. */
+export function useWhenReady<Value>(value: Value, isReady: boolean, patienceMs: number) {
+  const shown = useRef(value);
+  const [isLate, setLate] = useState(false);
+  useLayoutEffect(() => {
+    if (isReady) return setLate(false);
+    const timer = setTimeout(() => setLate(true), patienceMs);
+    return () => clearTimeout(timer);
+  }, [isReady]);
+  if (isReady || isLate) shown.current = value;
+  return shown.current;
 }
 
 /** Of the element's inside, without its scroll bars. */

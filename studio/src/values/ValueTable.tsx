@@ -4,12 +4,13 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { RowsPage, ValueAddress, ValueCell } from "../api";
 import { classes, range, whole } from "../format";
 import { drag } from "../ui/controls";
-import { useRedraw, useSize, useVirtualizer } from "../ui/hooks";
+import { useRedraw, useSize, useVirtualizer, useWhenReady } from "../ui/hooks";
 import { LongScroll } from "./long-scroll";
 import { RowCache } from "./row-cache";
 
 const ROW_HEIGHT = 26;
 const HEADING_HEIGHT = 40;
+const PATIENCE_MS = 60;
 const CHARACTER = 8.1;
 
 export const isNumeric = (type: string | undefined) =>
@@ -72,10 +73,17 @@ export function ValueTable({ address, head, goal, onOpen }: Props) {
   useLayoutEffect(() => columns.measure(), [widths.join(), gutter]);
 
   const contentHeight = scroll.measure(HEADING_HEIGHT + head.size * ROW_HEIGHT, height);
-  const first = Math.floor(scroll.offset / ROW_HEIGHT);
   const slots = Math.ceil(height / ROW_HEIGHT) + 1; // A row takes over the elements of one that has left.
-  const end = Math.min(first + slots, head.size);
-  useLayoutEffect(() => cache.want(first, end), [cache, first, end]);
+  const rowsAt = (top: number) =>
+    range(Math.floor(top / ROW_HEIGHT), Math.min(Math.floor(top / ROW_HEIGHT) + slots, head.size));
+  const wanted = rowsAt(scroll.offset);
+  useLayoutEffect(() => cache.want(wanted[0] ?? 0, wanted.at(-1) ?? 0), [cache, wanted[0], wanted.length]);
+  // Rows mostly come sooner than a frame of placeholders could be drawn.
+  const offset = useWhenReady(
+    scroll.offset,
+    wanted.every((row) => cache.row(row)),
+    PATIENCE_MS,
+  );
   useLayoutEffect(() => {
     if (goal) scroll.goTo(scroller.current!, goal.row * ROW_HEIGHT);
     redraw();
@@ -130,14 +138,14 @@ export function ValueTable({ address, head, goal, onOpen }: Props) {
               </div>
             ))}
           </div>
-          {range(first, end).map((row) => (
+          {rowsAt(offset).map((row) => (
             <div
               role="row"
               key={row % slots}
               aria-rowindex={row + 1}
               aria-busy={!cache.row(row)}
               style={{
-                top: `${HEADING_HEIGHT + row * ROW_HEIGHT - scroll.offset}px`,
+                top: `${HEADING_HEIGHT + row * ROW_HEIGHT - offset}px`,
                 height: `${ROW_HEIGHT}px`,
               }}
             >
