@@ -3,11 +3,13 @@
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "expr/adapters.h"
 #include "expr/sequence_operators.h"
 #include "library/files/copies.h"
 #include "library/files/file_handle.h"
+#include "storage/root.h"
 #include "storage/zones/moving.h"
 
 namespace spl {
@@ -90,13 +92,20 @@ bool move_path(const Arguments& in, const fs::path& from, const fs::path& to) {
   return true;
 }
 
+bool is_stored_table(const std::string& path) {
+  std::array<char, 16> start{};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  return storage::starts_as_table({start.data(), start.size()});
+}
+
 bool is_rename_of_table(const storage::ZoneMove& move) {
-  struct stat from {};
-  struct stat folder {};
+  struct stat from{};
+  struct stat folder{};
   std::error_code ignored;
-  return move.from.ends_with(".ctx") && stat(move.from.c_str(), &from) == 0 &&
+  return stat(move.from.c_str(), &from) == 0 &&
          stat(whole_path(move.to).parent_path().c_str(), &folder) == 0 && from.st_dev == folder.st_dev &&
-         !fs::equivalent(move.from, move.to, ignored);
+         !fs::equivalent(move.from, move.to, ignored) && is_stored_table(move.from) &&
+         (!is_there(move.to) || is_stored_table(move.to));
 }
 
 Value move_file(const Arguments& in) {
@@ -123,7 +132,9 @@ Value move_file(const Arguments& in) {
   std::vector<storage::ZoneMove> moves;
   for (size_t i = 0; i < zones.size(); ++i) {
     const std::string prefix = slot(0, 1).is_null() ? "" : fmt::format("{}.", zones.get(i).to_long());
-    const auto zoned = [&](fs::path path) { return path.replace_filename(prefix + path.filename().string()); };
+    const auto zoned = [&](fs::path path) {
+      return path.replace_filename(prefix + path.filename().string());
+    };
     moves.push_back({zoned(from), to ? zoned(*to) : ""});
   }
   if (to && !in.has('c') && !slot(0, 1).is_null() && std::ranges::all_of(moves, is_rename_of_table))
@@ -195,7 +206,8 @@ void add_paths(Library& library) {
        .options = {{'c', "Copy it."},
                    {'y', "Replace a file that is at the path."},
                    {'p', "A relative path starts from the main path, and not from the file's folder."}},
-       .doc = "Moves a file, or with no path deletes it; z gives the zones of a file group, which arrive all at once within one file system. False if the "
+       .doc = "Moves a file, or with no path deletes it; z gives the zones of a file group, which arrive all "
+              "at once within one file system. False if the "
               "file is not there, or the path is taken.",
        .example = {">file(\"a.txt\").write(1),movefile(\"a.txt\",\"b.txt\")\n=directory(\"*.txt\")",
                    R"(["b.txt"])"},
