@@ -1,6 +1,7 @@
 #include "data/column_blend.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "kernels/dispatch.h"
 #include "kernels/masks.h"
@@ -47,6 +48,26 @@ Column boxed_blend(const uint8_t* take_first, const Column& first, const Column&
   return result;
 }
 
+// Constant texts, as in if(a:"x",b:"y";"z"), stay codes. Absent unless `second` has a few and `first` is one.
+std::optional<Column> coded_blend(const uint8_t* take_first, const Column& first, const Column& second) {
+  constexpr size_t kFewTexts = 64;
+  constexpr size_t kLeastRows = 256;
+  const size_t size = first.size();
+  const bool is_coded = second.form() == Column::Form::Coded;
+  if (size < kLeastRows || !first.is_constant() ||
+      !(is_coded ? second.dictionary().values.size() <= kFewTexts : second.is_constant())) {
+    return std::nullopt;
+  }
+  Column texts = is_coded ? second.dictionary().values : second.slice(0, 1).flattened();
+  uint32_t code = 0;
+  while (code < texts.size() && texts.data<TextView>()[code].view() != first.constant_value().as_text())
+    ++code;
+  if (code == texts.size()) texts.push_back(first.constant_value());
+  const Array<uint32_t> others = is_coded ? second.array<uint32_t>() : Array<uint32_t>(size, 0);
+  return Column::coded(blended(take_first, Array<uint32_t>(size, code).data(), others.data(), size), size,
+                       blended_nulls(take_first, first, second), make<Dictionary>(std::move(texts)));
+}
+
 template <class T>
 Column counting_as(Type type, int64_t first, size_t size) {
   Array<T> values(size);
@@ -89,6 +110,9 @@ Column choose(const uint8_t* take_first, const Column& first, const Column& seco
   }
   if (first.type() != second.type() && first.type() <= Type::String && second.type() <= Type::String) {
     return boxed_blend(take_first, first, second);
+  }
+  if (type == Type::String && second.type() == type) {
+    if (std::optional<Column> coded = coded_blend(take_first, first, second)) return std::move(*coded);
   }
   // A constant takes one place among the candidates.
   Column candidates = first.is_constant() ? first.slice(0, 1) : first;

@@ -4,6 +4,7 @@
 #include "data/blob.h"
 #include "data/order.h"
 #include "data/sequence.h"
+#include "data/text_loops.h"
 #include "kernels/dispatch.h"
 #include "kernels/masks.h"
 
@@ -25,9 +26,23 @@ uint64_t code_of(double number) {
   return static_cast<uint64_t>(static_cast<double>(whole) == number ? whole : ordered_bits(number));
 }
 
+// Sixteen bytes at a time, with one wide multiplication for each. Requires: at least eight.
+[[gnu::always_inline]] inline uint64_t code_of_long(std::string_view text) {
+  const auto fold = [](uint64_t code, uint64_t a, uint64_t b) {
+    const auto product = static_cast<unsigned __int128>(a ^ kNullCode) * (b ^ code);
+    // The sum keeps a factor of zero from erasing the rest.
+    return (static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64)) + std::rotl(code, 23) + b;
+  };
+  uint64_t code = text.size() * 0x9E37'79B9'7F4A'7C15;
+  const char* bytes = text.data();
+  for (size_t at = 0; at + 16 < text.size(); at += 16)
+    code = fold(code, word_at(bytes + at), word_at(bytes + at + 8));
+  return fold(code, word_at(bytes + std::max<size_t>(text.size(), 16) - 16),
+              word_at(bytes + text.size() - 8));
+}
+
 [[gnu::always_inline]] inline uint64_t code_of(const TextView& text) {
-  return text.is_inline() ? mix(mix(0, text.word(0)), text.word(1))
-                          : std::hash<std::string_view>()(text.view());
+  return text.is_inline() ? mix(mix(0, text.word(0)), text.word(1)) : code_of_long(text.view());
 }
 
 uint64_t code_of(Record record) { return mix(0, reinterpret_cast<uintptr_t>(record.store)) + record.row; }
@@ -79,7 +94,7 @@ Array<uint64_t> codes_of(const Column& column) {
     for (size_t i = 0; i < size; ++i) codes[i] = code_of(column.get(i));
   } else if (column.is_flat()) {
     const auto* texts = column.data<TextView>();
-    for (size_t i = 0; i < size; ++i) codes[i] = code_of(texts[i]);
+    visit_prefetching(texts, size, [&](size_t i) { codes[i] = code_of(texts[i]); });
   } else if (column.dictionary().values.size() < size) {
     const Array<uint64_t> entries = codes_of(column.dictionary().values);
     for (size_t i = 0; i < size; ++i) codes[i] = entries[column.data<uint32_t>()[i]];
@@ -89,6 +104,18 @@ Array<uint64_t> codes_of(const Column& column) {
   for (size_t i = 0; column.nulls() && i < size; ++i)
     codes[i] = column.nulls()[i] != 0 ? kNullCode : codes[i];
   return result;
+}
+
+// In the steps of code_of_long(), so that the end of the loop is the only branch on the bytes.
+[[gnu::always_inline]] inline bool is_same_text(const TextView& a, const TextView& b) {
+  if (a.word(0) != b.word(0)) return false;
+  if (a.is_inline()) return a.word(1) == b.word(1);
+  const auto differing = [x = a.view().data(), y = b.view().data()](size_t at) {
+    return word_at(x + at) ^ word_at(y + at);
+  };
+  uint64_t any = differing(std::max<size_t>(a.size, 16) - 16) | differing(a.size - 8);
+  for (size_t at = 0; at + 16 < a.size; at += 16) any |= differing(at) | differing(at + 8);
+  return any == 0;
 }
 
 // Whether equal elements mean equal values, and the reverse.
@@ -105,7 +132,7 @@ void keep_equal_elements(const Column& a, const Column& b, uint8_t* same) {
   if (a.type() == Type::String && a.is_flat()) {
     const auto* x = a.data<TextView>();
     const auto* y = b.data<TextView>();
-    for (size_t i = 0; i < size; ++i) same[i] &= static_cast<uint8_t>(x[i] == y[i]);
+    visit_prefetching(y, size, [=](size_t i) { same[i] &= static_cast<uint8_t>(is_same_text(x[i], y[i])); });
   } else if (a.type() == Type::Double) {
     kernels::vectorized([=, x = a.data<double>(), y = b.data<double>()] {
       for (size_t i = 0; i < size; ++i)

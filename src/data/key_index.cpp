@@ -12,7 +12,7 @@ namespace spl {
 namespace {
 
 constexpr size_t kPieceRows = 2048;
-constexpr size_t kPrefetchAhead = 16;
+constexpr size_t kPrefetchAhead = 24;
 // An array is used while it has at most this many slots for each key.
 constexpr double kSlotsPerKey = 16;
 
@@ -138,8 +138,15 @@ void KeyIndex::rebuild_table(size_t capacity) {
     while (table_[at].id != kMissing) at = (at + 1) & (capacity - 1);
     table_[at] = entry;
   };
-  for (const Entry entry : old) {
-    if (entry.id != kMissing) place(entry);
+  // Taking the empty places out first saves a mispredicted branch for each.
+  std::array<Entry, 256> filled;
+  for (size_t begin = 0; begin < old.size(); begin += filled.size()) {
+    size_t count = 0;
+    for (const Entry entry : std::span(old).subspan(begin, std::min(filled.size(), old.size() - begin))) {
+      filled[count] = entry;
+      count += entry.id != kMissing ? 1 : 0;
+    }
+    std::for_each_n(filled.begin(), count, place);
   }
   if (slots_.empty()) return;
   slots_ = Vector<uint32_t>();
@@ -209,7 +216,10 @@ void KeyIndex::insert_hashed(std::span<const Column> keys, const uint8_t* active
   const int shift = shift_;
   for (uint32_t i = 0; i < size; ++i) {
     const uint64_t hash = hashes[i];
-    __builtin_prefetch(table + (hashes[i + kPrefetchAhead] >> shift));
+    // Two entries may straddle two lines of the cache.
+    const Entry* ahead = table + (hashes[i + kPrefetchAhead] >> shift);
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(reinterpret_cast<const char*>(ahead) + 2 * sizeof(Entry) - 1);
     const Entry first = table[hash >> shift];
     const Entry second = table[((hash >> shift) + 1) & last_place];
     const uint32_t is_first = 0U - static_cast<uint32_t>(first.hash == hash);

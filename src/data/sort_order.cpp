@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/workers.h"
 #include "data/order.h"
+#include "data/text_loops.h"
 #include "kernels/dispatch.h"
 
 namespace spl {
@@ -35,6 +37,17 @@ bool is_null(const Column& column, size_t row) {
 
 // Clears `unsure` for each row that its leading key alone puts after the row before.
 void clear_rising(const SortKey& key, size_t begin, size_t count, uint8_t* unsure, uint8_t* falling) {
+  if (key.values.type() == Type::String) {
+    const TextView* texts = key.values.data<TextView>() + begin;
+    const auto settle = [&](size_t i) {
+      if (unsure[i] == 0) return;
+      const int order = compare_padded((texts + i - 1)->view(), texts[i].view());
+      falling[i] |= static_cast<uint8_t>(key.descending ? order < 0 : order > 0);
+      unsure[i] = static_cast<uint8_t>(order == 0);
+    };
+    if (std::memchr(unsure, 1, count) != nullptr) visit_prefetching(texts, count, settle);
+    return;
+  }
   with_integer_element(key.values.type(), [&]<class T>() {
     const T* before = key.values.data<T>() + begin - (key.descending ? 0 : 1);
     const T* after = key.values.data<T>() + begin - (key.descending ? 1 : 0);
@@ -45,6 +58,30 @@ void clear_rising(const SortKey& key, size_t begin, size_t count, uint8_t* unsur
       }
     });
   });
+}
+
+// Whether comparing its values cannot fail.
+bool is_typed(const SortKey& key) { return key.values.type() <= Type::String; }
+
+bool is_in_order(std::span<const SortKey> keys, Workers* workers) {
+  constexpr size_t kTaskRows = 32'768;
+  const size_t size = keys[0].values.size();
+  if (workers == nullptr || size < 2 * kTaskRows || !std::ranges::all_of(keys, is_typed))
+    return first_out_of_order(keys) == size;
+  std::atomic<bool> is_broken = false;
+  const auto check = [&](size_t task) {
+    const size_t count = std::min(kTaskRows + 1, size - task * kTaskRows);
+    std::vector<SortKey> part(keys.begin(), keys.end());
+    for (SortKey& key : part) key.values = key.values.slice(task * kTaskRows, count);
+    if (first_out_of_order(part) < count) is_broken = true;
+  };
+  // Rows in no order show it at once, and wake no thread.
+  check(0);
+  if (is_broken) return false;
+  workers->for_each((size - 1) / kTaskRows, [&](size_t task, size_t /*worker*/) {
+    if (!is_broken) check(task + 1);
+  });
+  return !is_broken;
 }
 
 }  // namespace
@@ -72,7 +109,7 @@ size_t first_out_of_order(std::span<const SortKey> keys) {
   }
   size_t plain = 0;
   while (plain < keys.size() && keys[plain].values.is_flat() && !keys[plain].values.nulls() &&
-         is_integer_backed(keys[plain].values.type())) {
+         (is_integer_backed(keys[plain].values.type()) || keys[plain].values.type() == Type::String)) {
     ++plain;
   }
   const std::span<const SortKey> rest = keys.subspan(plain);
@@ -94,7 +131,13 @@ size_t first_out_of_order(std::span<const SortKey> keys) {
 Array<uint32_t> sort_order(std::span<const SortKey> keys, const CancelToken& cancel, Workers* workers) {
   if (keys.empty()) return {};
   const size_t size = keys[0].values.size();
-  if (first_out_of_order(keys) == size) return {};
+  if (is_in_order(keys, workers)) return {};
+  // The sort is stable, so last keys that are in order already need none. Groups come sorted by their keys.
+  constexpr size_t kManyRows = 4096;
+  for (size_t k = 1; size >= kManyRows && k < keys.size(); ++k) {
+    if (std::ranges::all_of(keys.subspan(k), is_typed) && is_in_order(keys.subspan(k), workers))
+      keys = keys.first(k);
+  }
   const Array<uint32_t> rows(size);
   std::iota(rows.data(), rows.data() + size, 0);
   sort_rows(keys, {rows.data(), size}, cancel, workers);

@@ -6,6 +6,7 @@
 #include "base/workers.h"
 #include "data/order.h"
 #include "data/sort_order.h"
+#include "data/text_loops.h"
 #include "kernels/bounds.h"
 #include "kernels/dispatch.h"
 #include "kernels/radix_sort.h"
@@ -17,6 +18,9 @@ constexpr size_t kFewRows = 24;
 constexpr size_t kPieceRows = 2048;  // Digests are made for this many rows at a time.
 constexpr size_t kTaskRows = size_t{1} << 17;
 constexpr size_t kTextStep = 7;
+// These two bound the recursion among a few rows.
+constexpr size_t kDeepestText = 12 * kTextStep;
+constexpr size_t kDeepestKey = 8;
 constexpr int kBucketBits = 10;
 constexpr int kSampledBits = 18;
 // The top bits of a key that does not fit whole are worth packing if there is this much room.
@@ -26,17 +30,12 @@ using Rows = std::span<uint32_t>;
 using Items = std::span<kernels::SortItem>;
 
 // Seven bytes from `offset` on, then how many there are: 8 if more follow.
-int64_t text_digest(const TextView& text, size_t offset) {
-  const std::string_view rest = text.view().substr(std::min<size_t>(offset, text.size));
-  uint64_t bytes = 0;
-  if (rest.size() > kTextStep) {
-    std::memcpy(&bytes, rest.data(), sizeof bytes);
-    bytes = bytes << 8 >> 8;
-  } else {
-    for (size_t i = 0; i < rest.size(); ++i) bytes |= uint64_t{static_cast<uint8_t>(rest[i])} << 8 * i;
-  }
-  return static_cast<int64_t>((__builtin_bswap64(bytes) | std::min(rest.size(), kTextStep + 1)) ^ uint64_t{1}
-                                                                                                      << 63);
+[[gnu::always_inline]] inline int64_t text_digest(const TextView& text, size_t offset) {
+  const size_t begin = std::min<size_t>(offset, text.size);
+  const size_t rest = text.size - begin;
+  const uint64_t bytes =
+      word_at(text.view().data() + begin) & ~(~uint64_t{0} << 8 * std::min(rest, kTextStep));
+  return static_cast<int64_t>(__builtin_bswap64(bytes) | std::min(rest, kTextStep + 1)) ^ INT64_MIN;
 }
 
 bool has_digests(Type type) {
@@ -53,7 +52,8 @@ struct Digests {
     nulls = piece.nulls();
     int64_t* out = values.data();
     if (piece.type() == Type::String) {
-      for (size_t i = 0; i < size; ++i) out[i] = text_digest(piece.data<TextView>()[i], text_offset);
+      const auto* texts = piece.data<TextView>();
+      visit_prefetching(texts, size, [=](size_t i) { out[i] = text_digest(texts[i], text_offset); });
     } else if (piece.type() == Type::Double) {
       kernels::vectorized([=, in = piece.data<double>()] {
         for (size_t i = 0; i < size; ++i) out[i] = ordered_bits(in[i]);
@@ -122,6 +122,7 @@ class Sorter {
       : keys_(keys), cancel_(cancel), workers_(workers) {}
 
   void sort(Rows rows) {
+    if (keys_.empty()) return;
     add(rows, {});
     finish();
   }
@@ -129,7 +130,44 @@ class Sorter {
  private:
   void add(Rows rows, Level level) {
     if (rows.size() > kFewRows) return pending_.push_back({rows, level});
-    const std::span<const SortKey> keys = keys_.subspan(level.key);
+    sort_few(rows, level);
+  }
+
+  // With no survey and no packing: one key's digests at a time.
+  void sort_few(Rows rows, Level level) {
+    const SortKey& key = keys_[level.key];
+    const Column& values = key.values;
+    const auto is_null = [&](uint32_t row) { return values.nulls()[row] != 0; };
+    const bool is_text = values.type() == Type::String;
+    if (!values.is_flat() || !(is_text || is_integer_backed(values.type())) ||
+        (values.nulls() && std::ranges::any_of(rows, is_null)) || level.text_offset > kDeepestText) {
+      return insert_by_comparing(rows, level.key);
+    }
+    std::array<std::pair<int64_t, uint32_t>, kFewRows> items;
+    const int64_t flip = key.descending ? -1 : 0;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const int64_t digest = is_text ? text_digest(values.data<TextView>()[rows[i]], level.text_offset)
+                                     : with_integer_element(values.type(), [&]<class T>() {
+                                         return int64_t{values.data<T>()[rows[i]]};
+                                       });
+      items[i] = {digest ^ flip, rows[i]};
+    }
+    for (size_t i = 1; i < rows.size(); ++i) {
+      for (size_t j = i; j > 0 && items[j].first < items[j - 1].first; --j) std::swap(items[j], items[j - 1]);
+    }
+    for (size_t i = 0; i < rows.size(); ++i) rows[i] = items[i].second;
+    for (size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
+      while (end < rows.size() && items[end].first == items[begin].first) ++end;
+      const bool goes_on = is_text && static_cast<size_t>((items[begin].first ^ flip) & 0xFF) > kTextStep;
+      const Level next = goes_on ? Level{level.key, level.text_offset + kTextStep} : Level{level.key + 1};
+      if (end - begin < 2 || next.key == keys_.size()) continue;
+      const Rows tied = rows.subspan(begin, end - begin);
+      next.key < kDeepestKey ? sort_few(tied, next) : insert_by_comparing(tied, next.key);
+    }
+  }
+
+  void insert_by_comparing(Rows rows, size_t first_key) const {
+    const std::span<const SortKey> keys = keys_.subspan(first_key);
     for (size_t i = 1; i < rows.size(); ++i) {
       for (size_t j = i; j > 0 && compare_rows(keys, rows[j], keys, rows[j - 1]) < 0; --j)
         std::swap(rows[j], rows[j - 1]);
@@ -240,10 +278,26 @@ class Sorter {
   void sort_items(Items items, int bits, Rows rows, Level rest) {
     if (bits > 0) kernels::radix_sort(items, bits);
     for (size_t i = 0; i < rows.size(); ++i) rows[i] = items[i].row;
-    for (size_t begin = 0, end = 0; rest.key < keys_.size() && begin < rows.size(); begin = end) {
+    if (rest.key == keys_.size()) return;
+    for (size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
       while (end < rows.size() && items[end].key == items[begin].key) ++end;
+      for (size_t i = begin; i < std::min(end, begin + kFewRows); ++i)
+        prefetch_tie(items, i, keys_[rest.key].values);
       if (end - begin > 1) add(rows.subspan(begin, end - begin), rest);
     }
+  }
+
+  // Asks for the next key of ties that lie ahead: for its elements first, and later for a text's bytes.
+  [[gnu::always_inline]] static void prefetch_tie(Items items, size_t place, const Column& key) {
+    const size_t near = place + kFewRows;
+    const size_t far = near + kFewRows;
+    if (far + 1 >= items.size() || !key.is_flat()) return;
+    const auto tied_row = [&](size_t i) {
+      const uint64_t gap = std::min(items[i].key ^ items[i - 1].key, items[i].key ^ items[i + 1].key);
+      return gap == 0 ? items[i].row : 0;
+    };
+    __builtin_prefetch(key.data<std::byte>() + tied_row(far) * element_size(key.type()));
+    if (key.type() == Type::String) prefetch_text(key.data<TextView>()[tied_row(near)]);
   }
 
   // The top bits of doubles and of text are far from even, so a sample says which of them share a bucket.

@@ -202,7 +202,7 @@ void Cursor::read_ahead(size_t rows) {
 void Cursor::drain(const Steps& last, const std::string& user) {
   if (is_forfeit_) require_unused();
   const bool was_used = !used_by_.empty();
-  const size_t added = last.size();
+  size_t added = last.size();
   if (is_being_read_) fail("a cursor cannot be read by one of its own steps");
   steps_.insert(steps_.end(), last.begin(), last.end());
   const auto restore = [&] {
@@ -213,6 +213,7 @@ void Cursor::drain(const Steps& last, const std::string& user) {
   try {
     const bool is_alone = begin() == Concurrency::Alone || workspace.value_by_value;
     narrow({});
+    added = std::min(added, steps_.size());  // The feed may have taken a filter from among them.
     is_exhausted_ = is_exhausted_ || was_used;
     const bool is_unread = !has_started_ && !is_exhausted_;
     catch_up();
@@ -224,11 +225,14 @@ void Cursor::drain(const Steps& last, const std::string& user) {
       const bool is_short =
           feed_->row_count().value_or(UINT64_MAX) <= workspace.morsel_rows && !feed_->is_scattered();
       while (!is_exhausted_ && (is_in_morsel_ || threads <= 1 || is_short)) advance(discard);
-      if (!is_exhausted_) run_in_parallel(services, *feed_, wanted_[0], scheduled_steps(), next_morsel_, threads);
+      if (!is_exhausted_)
+        run_in_parallel(services, *feed_, wanted_[0], scheduled_steps(), next_morsel_, threads);
       while (!is_exhausted_) advance(discard);
     };
     if (const auto& around = workspace.state<DrainHook>().around) {
-      around({*feed_, wanted_[0], scheduled_steps(), steps_.size() - added, is_unread, is_alone, next_morsel_}, read_here);
+      around(
+          {*feed_, wanted_[0], scheduled_steps(), steps_.size() - added, is_unread, is_alone, next_morsel_},
+          read_here);
       std::ranges::fill(positions_, Flow::start_of(next_morsel_));
       for (size_t i = 0; !is_exhausted_ && i < steps_.size(); ++i) flow_from(0, discard).flush(i);
     } else {

@@ -23,6 +23,12 @@ std::unique_ptr<Accumulator> variance_accumulator();
 // Keeps every value. `reduce` gets each group's as a list, in the order of their rows.
 std::unique_ptr<Accumulator> collecting_accumulator(std::function<Column(const Ref<Lists>&)> reduce);
 
+// The value k/n of the way up. The variant is k * kQuantileParts + n, where n is below kQuantileParts.
+inline constexpr int kQuantileParts = 1 << 15;
+std::unique_ptr<Accumulator> quantile_accumulator();
+// The same of one list without nulls, for any n. With no k, all n-1 of them.
+Column quantiles(const Column& values, std::optional<int64_t> k, int64_t n);
+
 struct TopRule {
   enum class Ties : uint8_t { Cut, Ranks, DenseRanks };
 
@@ -36,5 +42,7 @@ struct TopRule {
 };
 // The inputs are the keys, and then what to give. A group with no candidate gives null.
 std::unique_ptr<Accumulator> top_accumulator(TopRule rule);
+// Null unless top_accumulator() made it.
+const TopRule* top_rule_of(const Accumulator& accumulator);
 
 }  // namespace spl

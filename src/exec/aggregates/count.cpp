@@ -1,4 +1,6 @@
 #include "exec/aggregates/accumulators.h"
+#include "exec/aggregates/narrowed_few.h"
+#include "exec/aggregates/scattering.h"
 #include "kernels/bitmaps.h"
 #include "kernels/dispatch.h"
 
@@ -17,6 +19,8 @@ class Count final : public Accumulator {
                              : values.type() != Type::Bool && values.type() != Type::Mixed && !values.nulls();
     if (!all_count && rows.form == GroupedRows::Form::Runs) {
       add_runs(rows, values.find_true());
+    } else if (!all_count && rows.form == GroupedRows::Form::Few) {
+      add(NarrowedFew(rows, values.find_true()).rows(), std::array{Column::constant(Value(true), rows.size)});
     } else if (!all_count) {
       const Mask counted = values.find_true();
       rows.each(
@@ -27,7 +31,7 @@ class Count final : public Accumulator {
       for (size_t k = 0; k + 1 < rows.offsets.size(); ++k)
         counts[rows.first_group + k] += rows.offsets[k + 1] - rows.offsets[k];
     } else {
-      rows.each([counts](size_t /*row*/, uint32_t group) { ++counts[group]; });
+      each_with_state(rows, counts_, [counts](size_t /*row*/, uint32_t group) { ++counts[group]; });
     }
   }
 

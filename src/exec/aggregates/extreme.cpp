@@ -2,6 +2,7 @@
 #include "data/column_blend.h"
 #include "exec/aggregates/accumulators.h"
 #include "exec/aggregates/ordinals.h"
+#include "exec/aggregates/scattering.h"
 #include "kernels/bounds.h"
 #include "kernels/few_groups.h"
 
@@ -113,7 +114,7 @@ class Extreme final : public Accumulator {
     }
     int64_t* best = ordinals_.data();
     const auto offer = [best](uint32_t group, int64_t value) {
-      best[group] = is_better(value, best[group]) ? value : best[group];
+      best[group] = kIsMax ? std::max(value, +best[group]) : std::min(value, +best[group]);
     };
     if (rows.form == GroupedRows::Form::Few) {
       const GroupedRows::Few& few = *rows.few;
@@ -125,7 +126,7 @@ class Extreme final : public Accumulator {
       const kernels::Bounds bounds = kernels::bounds_of(values, rows.size);
       offer(rows.first_group, kIsMax ? bounds.max : bounds.min);
     } else {
-      rows.each([=](size_t row, uint32_t group) { offer(group, values[row]); });
+      each_with_state(rows, ordinals_, [=](size_t row, uint32_t group) { offer(group, values[row]); });
     }
     return true;
   }

@@ -2,6 +2,8 @@
 #include <numeric>
 
 #include "exec/aggregates/accumulators.h"
+#include "exec/aggregates/narrowed_few.h"
+#include "exec/aggregates/scattering.h"
 #include "expr/arithmetic.h"
 #include "kernels/bit_packing.h"
 #include "kernels/bounds.h"
@@ -80,7 +82,13 @@ class Sum final : public Accumulator {
     if (type == Type::Null) return;
     if (takes_unscaled(inputs[0])) return unscaled_->add(all, std::array{inputs[0].unscaled()});
     const Column values = inputs[0].flattened();
-    const GroupedRows rows = type == Type::Mixed ? all : all.without_nulls(values);
+    if (type == Type::Mixed && all.form == GroupedRows::Form::Few && add_by_kind(all, values)) return;
+    std::optional<NarrowedFew> present;
+    if (all.form == GroupedRows::Form::Few && values.nulls() && type != Type::Bool)
+      present.emplace(all, values.find_true());
+    const GroupedRows rows = present               ? present->rows()
+                             : type == Type::Mixed ? all
+                                                   : all.without_nulls(values);
     if (type == Type::Double) return add_reals(rows, values.data<double>());
     if (type == Type::Int) return add_integers(rows, values, values.data<int32_t>());
     if (type == Type::Long) return add_integers(rows, values, values.data<int64_t>());
@@ -196,6 +204,30 @@ class Sum final : public Accumulator {
     });
   }
 
+  // if(c,x,0) mixes doubles and integers. Each kind is added as a column. False if there is a third.
+  bool add_by_kind(const GroupedRows& rows, const Column& boxed) {
+    const size_t size = rows.size;
+    const Array<double> reals(size);
+    const Array<int64_t> integers(size);
+    const Mask is_real(size);
+    const Mask is_whole(size);
+    const auto* values = boxed.data<Value>();
+    for (size_t i = 0; i < size; ++i) {
+      const Type type = values[i].type();
+      if (type > Type::Double || type == Type::Bool) return false;
+      is_real[i] = static_cast<uint8_t>(type == Type::Double);
+      is_whole[i] = static_cast<uint8_t>(is_integer(type));
+      reals[i] = values[i].as_double();
+      integers[i] = values[i].as_integer() & -int64_t{is_whole[i]};
+    }
+    if (std::memchr(is_real.data(), 1, size) != nullptr)
+      add_reals(NarrowedFew(rows, is_real).rows(), reals.data());
+    if (std::memchr(is_whole.data(), 1, size) != nullptr)
+      add_integers(NarrowedFew(rows, is_whole).rows(), Column::of(Type::Long, integers, size),
+                   integers.data());
+    return true;
+  }
+
   void add_reals(const GroupedRows& rows, const double* values) {
     reals_.resize(groups_);
     RealSum* sums = reals_.data();
@@ -211,7 +243,7 @@ class Sum final : public Accumulator {
         sums[rows.first_group + k].add(sum_of(values + rows.offsets[k], count), static_cast<int64_t>(count));
       }
     } else {
-      rows.each([=](size_t row, uint32_t group) { sums[group].add(values[row], 1); });
+      each_with_state(rows, reals_, [=](size_t row, uint32_t group) { sums[group].add(values[row], 1); });
     }
   }
 
@@ -229,7 +261,7 @@ class Sum final : public Accumulator {
         return add_integers(rows, wide, wide.data<int64_t>());
       }
     }
-    rows.each([&](size_t row, uint32_t group) { add_integer(group, values[row], 1); });
+    each_with_state(rows, integers_, [&](size_t row, uint32_t group) { add_integer(group, values[row], 1); });
   }
 
   // No sum of them overflows T.

@@ -15,6 +15,8 @@ class Top final : public Accumulator {
  public:
   explicit Top(TopRule rule) : rule_(rule), kept_(rule.keys + 1) {}
 
+  [[nodiscard]] const TopRule& rule() const { return rule_; }
+
   void grow(size_t groups) override { bars_.resize(groups, INT64_MAX); }
 
   void add(const GroupedRows& all, std::span<const Column> inputs) override {
@@ -126,5 +128,10 @@ class Top final : public Accumulator {
 }  // namespace
 
 std::unique_ptr<Accumulator> top_accumulator(TopRule rule) { return std::make_unique<Top>(rule); }
+
+const TopRule* top_rule_of(const Accumulator& accumulator) {
+  const auto* top = dynamic_cast<const Top*>(&accumulator);
+  return top != nullptr ? &top->rule() : nullptr;
+}
 
 }  // namespace spl

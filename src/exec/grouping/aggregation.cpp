@@ -2,6 +2,7 @@
 
 #include "data/absorb.h"
 #include "exec/aggregates/accumulators.h"
+#include "exec/aggregates/ordinal_accumulator.h"
 #include "expr/call.h"
 #include "expr/loop.h"
 #include "expr/mentions.h"
@@ -99,6 +100,15 @@ size_t Aggregation::add_slot(Aggregate aggregate, const Node& call) {
   return slots_.size() - 1;
 }
 
+std::optional<Aggregation::LoneTop> Aggregation::lone_top() const {
+  if (slots_.size() != 1 || !slots_[0].aggregate.keeps_members || slots_[0].inputs[0] == kMember)
+    return std::nullopt;
+  const std::unique_ptr<Accumulator> accumulator = slots_[0].aggregate.start();
+  const TopRule* rule = top_rule_of(*accumulator);
+  if (rule == nullptr || rule->keeps_nulls || rule->ties == TopRule::Ties::DenseRanks) return std::nullopt;
+  return LoneTop{slots_[0].call, inputs_[slots_[0].inputs[0]], rule->count, rule->largest};
+}
+
 std::vector<Column> Aggregation::of_lists(const Column& lists, Frame& frame) const {
   const Ref<Lists> packed = packed_lists(lists);
   State state(*this);
@@ -151,9 +161,18 @@ void Aggregation::State::combine(const GroupedRows& rows, std::span<const Column
   }
 }
 
+void Aggregation::State::merge(const GroupedRows& rows, State& other, Workers& workers) {
+  for (size_t k = 0; k < accumulators_.size(); ++k) {
+    plan_.slots_[k].call->located(
+        [&] { merge_accumulators(*accumulators_[k], rows, *other.accumulators_[k], workers); });
+    other.accumulators_[k] = nullptr;
+  }
+}
+
 std::vector<Column> Aggregation::State::results(Frame& frame, Store::Life life) {
   const auto result_of = [&](size_t slot, int variant) {
-    Column values = plan_.slots_[slot].call->located([&] { return accumulators_[slot]->result(variant); });
+    Column values = plan_.slots_[slot].call->located(
+        [&] { return result_using(frame.services().workers, *accumulators_[slot], variant); });
     if (life == Store::Life::Lasting && values.type() >= Type::Record)
       settle(values = detached(std::move(values)));
     return values;

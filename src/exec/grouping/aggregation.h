@@ -20,6 +20,8 @@ class Aggregation {
     // The columns of all the accumulators, one after another.
     [[nodiscard]] std::vector<Column> export_state();
     void combine(const GroupedRows& rows, std::span<const Column> state);
+    // The same with all of `other`, whose group k is row k. Nothing may be called on it afterwards.
+    void merge(const GroupedRows& rows, State& other, Workers& workers);
     // A column for each y. Unless `life` is Passing, records that were kept become lasting.
     [[nodiscard]] std::vector<Column> results(Frame& frame, Store::Life life);
     [[nodiscard]] size_t bytes() const;
@@ -43,6 +45,15 @@ class Aggregation {
   [[nodiscard]] Effects effects() const { return effects_of(outputs_); }
   // The fields that it reads of each row.
   [[nodiscard]] const FieldSet& fields() const { return fields_; }
+
+  struct LoneTop {
+    const Node* call;
+    const Node* key;  // The first.
+    size_t count;
+    bool largest;
+  };
+  // Set if all that it needs are the members with the best few keys that are not null, and their ties.
+  [[nodiscard]] std::optional<LoneTop> lone_top() const;
 
   // Each y for each of these lists, as Passing values. Requires: holds_lists().
   [[nodiscard]] std::vector<Column> of_lists(const Column& lists, Frame& frame) const;

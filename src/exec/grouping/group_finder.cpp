@@ -23,12 +23,40 @@ void require_lasting_keys(std::span<const Column> keys) {
   }
 }
 
+std::span<const Column> GroupFinder::keys() const {
+  if (codes_.empty()) return std::span(index_.keys()).first(key_count_);
+  for (size_t k = decoded_keys_.size(); k < key_count_; ++k)
+    decoded_keys_.push_back(codes_[k] ? codes_[k]->decode(index_.keys()[k]) : index_.keys()[k]);
+  return decoded_keys_;
+}
+
+size_t GroupFinder::bytes() const {
+  size_t total = index_.bytes() + slot_groups_.size() * sizeof(uint32_t);
+  for (const std::optional<KeyCodes>& codes : codes_) total += codes ? codes->bytes() : 0;
+  return total;
+}
+
+void GroupFinder::insert(std::span<const Column> keys, const uint8_t* active, uint32_t* groups) {
+  for (size_t k = 0; index_.size() == 0 && keys.size() > 1 && k < keys.size(); ++k) {
+    if (keys[k].form() != Column::Form::Coded) continue;
+    codes_.resize(key_count_);
+    codes_[k].emplace();
+  }
+  if (codes_.empty()) return index_.insert(keys, active, groups);
+  decoded_keys_.clear();
+  std::vector<Column> coded(keys.begin(), keys.end());
+  for (size_t k = 0; k < keys.size(); ++k) {
+    if (codes_[k]) coded[k] = codes_[k]->encode(keys[k], active);
+  }
+  index_.insert(coded, active, groups);
+}
+
 GroupedRows GroupFinder::find(std::span<const Column> keys, const uint8_t* active, size_t size) {
   rows_ += size;
   require_lasting_keys(keys);
   const Array<uint32_t> numbers(size);
   if (!choose_slots(keys, active)) {
-    index_.insert(keys, active, numbers.data());
+    insert(keys, active, numbers.data());
     return {size, numbers, active != nullptr};
   }
   pack_slots(layout_, keys, size, numbers.data());
@@ -65,7 +93,7 @@ void GroupFinder::number_slots(std::span<const Column> keys, const uint32_t* slo
   std::vector<Column> new_keys;
   for (const Column& key : keys) new_keys.push_back(key.gather(rows.data(), rows.size()));
   const Array<uint32_t> groups(rows.size());
-  index_.insert(new_keys, nullptr, groups.data());
+  insert(new_keys, nullptr, groups.data());
   for (size_t i = 0; i < rows.size(); ++i) slot_groups_[slots[rows[i]]] = groups[i];
 }
 

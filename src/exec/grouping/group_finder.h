@@ -1,7 +1,7 @@
 // Numbers the distinct keys of a stream, and says for each batch which rows belong to which.
 #pragma once
 
-#include "data/key_index.h"
+#include "exec/grouping/key_codes.h"
 #include "expr/aggregate.h"
 
 namespace spl {
@@ -15,10 +15,12 @@ class GroupFinder {
   GroupedRows find(std::span<const Column> keys, const uint8_t* active, size_t size);
 
   [[nodiscard]] size_t size() const { return key_count_ > 0 ? index_.size() : rows_ > 0 ? 1 : 0; }
-  [[nodiscard]] std::span<const Column> keys() const { return std::span(index_.keys()).first(key_count_); }
-  [[nodiscard]] size_t bytes() const { return index_.bytes() + slot_groups_.size() * sizeof(uint32_t); }
+  // They last until the next call of find().
+  [[nodiscard]] std::span<const Column> keys() const;
+  [[nodiscard]] size_t bytes() const;
 
  private:
+  void insert(std::span<const Column> keys, const uint8_t* active, uint32_t* groups);
   bool choose_slots(std::span<const Column> keys, const uint8_t* active);
   GroupedRows as_few(std::span<const Column> keys, const uint32_t* slots, const uint8_t* active, size_t size);
   GroupedRows as_scattered(std::span<const Column> keys, const Array<uint32_t>& slots, const uint8_t* active,
@@ -28,6 +30,9 @@ class GroupFinder {
 
   size_t key_count_;
   KeyIndex index_;
+  // Empty, or one for each key: set where the index holds codes in place of the key's values.
+  std::vector<std::optional<KeyCodes>> codes_;
+  mutable std::vector<Column> decoded_keys_;
   uint64_t rows_ = 0;
   // Keys of a small range, dictionary codes among them, find their group in an array.
   std::vector<KeyRange> layout_;

@@ -5,6 +5,7 @@
 #include "base/workers.h"
 #include "data/column_blend.h"
 #include "data/sort_order.h"
+#include "exec/grouping/contenders.h"
 
 namespace spl {
 
@@ -28,7 +29,7 @@ GroupTable finish_groups(std::vector<std::unique_ptr<Grouper>> groupers, const G
   if (groupers.empty()) groupers.push_back(plan.start(extra_keys));
   std::ranges::sort(groupers, std::greater(), [](const auto& grouper) { return grouper->size(); });
   Grouper& all = *groupers[0];
-  for (; groupers.size() > 1; groupers.pop_back()) all.combine(groupers.back()->export_state());
+  for (; groupers.size() > 1; groupers.pop_back()) all.merge(*groupers.back(), frame.services().workers);
 
   GroupTable table{{all.keys().begin(), all.keys().end()}, all.size()};
   Array<uint32_t> order;
@@ -105,17 +106,23 @@ class GroupStep::GroupStage final : public RowStage {
   void check_budget() {
     constexpr double kSlowing = 1.025;
     constexpr size_t kCachedBytes = size_t{2} << 20;
+    constexpr size_t kFewGroups = 1024;
     const size_t bytes = grouper_->bytes();
     const double rows_per_group = rows_ / static_cast<double>(grouper_->size());
     if (bytes <= budget_ / 2) earlier_rows_per_group_ = rows_per_group;
     // Keys that arrive in order will not come back, and need no sorting: a small table stays in the cache.
-    if (bytes > kCachedBytes && !std::exchange(is_order_checked_, true) &&
+    if (bytes > kCachedBytes && grouper_->size() > kFewGroups && !std::exchange(is_order_checked_, true) &&
         first_out_of_order(ascending(grouper_->keys())) == grouper_->size()) {
       return overflow();
     }
     if (bytes <= budget_) return;
     // If keys come back, holding on to them beats sorting them again and again.
-    if (rows_per_group > earlier_rows_per_group_ * kSlowing && budget_ <= owner_.most_budget / 2) {
+    // Nor does sorting shrink kept values, and text is dear to sort twice.
+    const auto is_plain_text = [](const Column& key) { return key.type() == Type::String && key.is_flat(); };
+    const bool holds_on = rows_per_group > earlier_rows_per_group_ * kSlowing ||
+                          owner_.plan_->aggregation.keeps_values() ||
+                          std::ranges::any_of(grouper_->keys(), is_plain_text);
+    if (holds_on && budget_ <= owner_.most_budget / 2) {
       budget_ *= 2;
       earlier_rows_per_group_ = rows_per_group;
       return;
@@ -188,7 +195,10 @@ void GroupStep::add_state(const State& state) {
 Consumer groups_consumer(Ref<Context> context, const Shape& input, std::shared_ptr<const GroupPlan> plan,
                          std::function<Value(GroupTable)> finish, bool has_one_group) {
   const Ref<GroupStep> step = make<GroupStep>(std::move(context), input, plan);
-  return {{step}, [=] {
+  Steps steps = {step};
+  if (Ref<Step> contenders = contenders_step(step->context(), input, plan))
+    steps.insert(steps.begin(), std::move(contenders));
+  return {std::move(steps), [=] {
             Frame frame = step->context().frame(false);
             std::vector<std::unique_ptr<Grouper>> groupers = step->take_groupers();
             if (!groupers.empty() || !has_one_group)

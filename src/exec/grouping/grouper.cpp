@@ -64,12 +64,30 @@ Column Grouper::first_positions() const {
   return Column::of(Type::Long, positions, size());
 }
 
-std::vector<Column> Grouper::export_state() {
+std::vector<Column> Grouper::export_keys() {
   std::vector<Column> columns(keys().begin(), keys().end());
   columns.push_back(first_positions());
   finder_ = GroupFinder(0);
+  return columns;
+}
+
+std::vector<Column> Grouper::export_state() {
+  std::vector<Column> columns = export_keys();
   std::ranges::move(state_.export_state(), std::back_inserter(columns));
   return columns;
+}
+
+GroupedRows Grouper::find_exported(std::span<const Column> exported) {
+  GroupedRows rows = find(exported.first(key_count_), nullptr, exported[key_count_].size());
+  if (tracks_order_) {
+    first_positions_.resize(size(), INT64_MAX);
+    const Column positions = exported[key_count_].flattened();
+    rows.each([&](size_t row, uint32_t group) {
+      first_positions_[group] = std::min(first_positions_[group], positions.data<int64_t>()[row]);
+    });
+  }
+  state_.grow(size());
+  return rows;
 }
 
 void Grouper::combine(std::span<const Column> exported) {
@@ -80,17 +98,12 @@ void Grouper::combine(std::span<const Column> exported) {
   for (size_t begin = 0; begin < total; begin += kPiece) {
     const size_t count = std::min(kPiece, total - begin);
     for (size_t k = 0; k < piece.size(); ++k) piece[k] = exported[k].slice(begin, count);
-    const GroupedRows rows = find(std::span(piece).first(key_count_), nullptr, count);
-    if (tracks_order_) {
-      first_positions_.resize(size(), INT64_MAX);
-      const Column positions = piece[key_count_].flattened();
-      rows.each([&](size_t row, uint32_t group) {
-        first_positions_[group] = std::min(first_positions_[group], positions.data<int64_t>()[row]);
-      });
-    }
-    state_.grow(size());
-    state_.combine(rows, std::span(piece).subspan(key_count_ + 1));
+    state_.combine(find_exported(piece), std::span(piece).subspan(key_count_ + 1));
   }
+}
+
+void Grouper::merge(Grouper& other, Workers& workers) {
+  if (other.size() > 0) state_.merge(find_exported(other.export_keys()), other.state_, workers);
 }
 
 }  // namespace spl

@@ -32,6 +32,8 @@ class Grouper {
   // The keys, the first positions, and then the state of the aggregates. Nothing may be called after it.
   [[nodiscard]] std::vector<Column> export_state();
   void combine(std::span<const Column> exported);
+  // The same with all of `other`, which is left unusable.
+  void merge(Grouper& other, Workers& workers);
 
   [[nodiscard]] size_t size() const { return grouping_ == Grouping::Equal ? finder_.size() : runs_; }
   [[nodiscard]] std::span<const Column> keys() const {
@@ -46,6 +48,9 @@ class Grouper {
  private:
   // The result lasts until the next call.
   GroupedRows find(std::span<const Column> keys, const uint8_t* active, size_t size);
+  // The same for groups that were made elsewhere: their keys, and then their first positions.
+  GroupedRows find_exported(std::span<const Column> exported);
+  [[nodiscard]] std::vector<Column> export_keys();
 
   size_t key_count_;
   Grouping grouping_;

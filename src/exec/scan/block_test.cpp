@@ -28,9 +28,14 @@ BlockTest::BlockTest(const Node& condition, Frame& frame, const Schema& stored,
   };
   const auto value_in = [&](const Node* node) { return invariant_value(node, stored, frame); };
   const auto comparison = [&](const Node* left, Operator op, const Node* right) {
-    const std::optional<size_t> field = field_in(left);
+    const auto* cut = dynamic_cast<const Call*>(left);
+    const bool is_of_days = cut != nullptr && !cut->is_method() && cut->function_name() == "date" &&
+                            cut->slots().size() == 1 && cut->syntax().options.empty();
+    const std::optional<size_t> field = field_in(is_of_days ? cut->argument(0) : left);
     const std::optional<Value> value = field ? value_in(right) : std::nullopt;
-    return value ? BlockTest(*field, op, *value) : BlockTest();
+    BlockTest test = value ? BlockTest(*field, op, *value) : BlockTest();
+    test.is_of_days_ = is_of_days;
+    return test;
   };
 
   const Operator op = condition.syntax().op;
@@ -42,7 +47,8 @@ BlockTest::BlockTest(const Node& condition, Frame& frame, const Schema& stored,
   } else if (condition.is(Expression::Kind::Binary) && is_comparison(op)) {
     const Node* left = &condition.operand(0);
     const Node* right = &condition.operand(1);
-    *this = field_in(left) ? comparison(left, op, right) : comparison(right, mirrored(op), left);
+    *this = comparison(left, op, right);
+    if (kind_ == Kind::Unknown) *this = comparison(right, mirrored(op), left);
   } else if (call != nullptr && !call->is_method() && call->function_name() == "between" && !call->has('b')) {
     kind_ = Kind::All;
     parts_ = {comparison(call->argument(0), call->has('l') ? Operator::Greater : Operator::GreaterEqual,
@@ -70,7 +76,7 @@ std::vector<Sieve::Limit> BlockTest::limits() const {
       if (own.empty()) return {};
       limits.insert(limits.end(), own.begin(), own.end());
     }
-  } else if (kind_ == Kind::Compare && op_ != Operator::NotEqual && !value_.is_null() &&
+  } else if (kind_ == Kind::Compare && !is_of_days_ && op_ != Operator::NotEqual && !value_.is_null() &&
              value_.type() < Type::String) {
     for (const int side : {-1, 1}) {
       if (!holds(op_, side <=> 0)) limits.push_back({value_, side > 0, holds(op_, 0 <=> 0)});
@@ -93,7 +99,11 @@ Verdict BlockTest::of(const std::function<BlockSummary(size_t)>& summary_of) con
     }
     return verdict;
   }
-  const BlockSummary summary = summary_of(field_);
+  BlockSummary summary = summary_of(field_);
+  if (is_of_days_) {
+    if (!is_dated(summary.min.type()) || !is_dated(summary.max.type())) return Verdict::SomeRows;
+    for (Value* end : {&summary.min, &summary.max}) *end = Value(end->to_datetime().date());
+  }
   const bool has_values = summary.nulls < summary.rows;
   if (has_values && (summary.min.is_null() || !comparable(summary.min.type(), value_.type()) ||
                      !comparable(summary.max.type(), value_.type()))) {

@@ -32,6 +32,7 @@ class BlockTest {
 
   Kind kind_ = Kind::Unknown;
   size_t field_ = 0;
+  bool is_of_days_ = false;  // It compares date(F), which rises as F does.
   Operator op_ = Operator::None;
   Value value_;
   std::vector<BlockTest> parts_;

@@ -1,11 +1,8 @@
 // The aggregates: of a sequence, inside groups, and of their own arguments.
 #include "data/column_blend.h"
-#include "data/sort_order.h"
 #include "data/value_text.h"
 #include "exec/aggregates/accumulators.h"
-#include "exec/aggregates/ordinals.h"
 #include "exec/context.h"
-#include "expr/arithmetic.h"
 #include "library/grouping/reduce.h"
 #include "library/sequences/joining.h"
 
@@ -89,36 +86,6 @@ Aggregate collecting(const Node* input, std::function<Value(const Column&)> of_l
           .keeps_values = true};
 }
 
-// Where the cut falls between two numbers, their mean. `at` gives the value with so many before it.
-Value quantile(size_t size, const std::function<Value(size_t)>& at, int64_t k, int64_t n) {
-  const __int128 scaled = static_cast<__int128>(size) * k;
-  const auto rank = static_cast<size_t>(scaled / n);
-  if (rank == size) return at(rank - 1);
-  Value above = at(rank);
-  if (scaled % n != 0) return above;
-  if (!is_number(above.type())) return at(rank - 1);
-  const auto half = [](const Value& value) { return calculate(Operator::Divide, value, Value(2)); };
-  return calculate(Operator::Add, half(at(rank - 1)), half(above));
-}
-
-// One cut needs no sort.
-Value selected_quantile(const Column& values, int64_t k, int64_t n) {
-  const size_t size = values.size();
-  const Column ordinals = ordinals_of(values).widened(Type::Long);
-  const auto* all = ordinals.data<int64_t>();
-  Vector<int64_t> ordered(all, all + size);
-  bool is_parted = false;
-  // A second rank is the one before the first.
-  const auto at = [&](size_t rank) {
-    const auto place = ordered.begin() + static_cast<ptrdiff_t>(rank);
-    if (!is_parted) std::ranges::nth_element(ordered, place);
-    const int64_t found =
-        std::exchange(is_parted, true) ? *std::max_element(ordered.begin(), place + 1) : *place;
-    return values.get(std::find(all, all + size, found) - all);
-  };
-  return quantile(size, at, k, n);
-}
-
 Aggregate median(const Call& call, const Settings& settings) {
   const bool has_cut = call.count() > 0 && call.section(0)[0].size() > 1;
   const Value k = has_cut ? settings(call.slot(0, 0, 0)) : Value(1);
@@ -127,15 +94,17 @@ Aggregate median(const Call& call, const Settings& settings) {
   if (n < 2 || n > kMostParts || (!k.is_null() && (k.to_long() < 1 || k.to_long() > n))) {
     fail("median(k:n) needs n from 2 to {}, and k from 1 to n", kMostParts);
   }
-  return collecting(call.argument(has_cut || call.count() > 1 ? 1 : 0), [k, n](const Column& values) {
-    if (!k.is_null() && has_ordinals(values.type())) return selected_quantile(values, k.to_long(), n);
-    const CancelToken never;
-    const Array<uint32_t> order = sort_order(ascending({&values, 1}), never);
-    const auto at = [&](size_t rank) { return values.get(order ? order[rank] : rank); };
-    if (!k.is_null()) return quantile(values.size(), at, k.to_long(), n);
-    Column cuts;
-    for (int64_t each = 1; each < n; ++each) cuts.push_back(quantile(values.size(), at, each, n));
-    return sequence_of(std::move(cuts));
+  const Node* input = call.argument(has_cut || call.count() > 1 ? 1 : 0);
+  if (!k.is_null() && n < kQuantileParts) {
+    return {.inputs = {input},
+            .start = quantile_accumulator,
+            .family = "median",
+            .variant = static_cast<int>(k.to_long() * kQuantileParts + n),
+            .keeps_values = true};
+  }
+  return collecting(input, [k, n](const Column& values) {
+    return k.is_null() ? sequence_of(quantiles(values, std::nullopt, n))
+                       : quantiles(values, k.to_long(), n).get(0);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "library/grouping/reduce.h"
 
 #include "base/workers.h"
+#include "exec/aggregates/ordinal_accumulator.h"
 #include "expr/binder.h"
 #include "library/sequences/shortcuts.h"
 
@@ -31,7 +32,7 @@ std::optional<Column> reduce_by_scanning(Loop& loop, const Aggregate& aggregate,
   std::erase(parts, nullptr);
   const std::array<uint32_t, 2> offsets = {0, 1};
   for (size_t k = 1; k < parts.size(); ++k)
-    parts[0]->combine(GroupedRows(offsets, 0), parts[k]->export_state());
+    merge_accumulators(*parts[0], GroupedRows(offsets, 0), *parts[k], loop.services().workers);
   return parts[0]->result(aggregate.variant);
 }
 

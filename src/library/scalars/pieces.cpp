@@ -22,6 +22,8 @@ std::optional<Column> cut(const ArgumentColumns& in, const Cutter& cutter) {
   if (!inputs.gather(in, {Type::String})) return std::nullopt;
   const Mask skipped = inputs.skipped();
   Pieces pieces;
+  pieces.borrow_from(inputs.columns[0].heap().get());
+  pieces.reserve(4 * inputs.size);
   Vector<uint32_t> offsets(inputs.size + 1, 0);
   for (size_t i = 0; i < inputs.size; ++i) {
     if (skipped[i] == 0 && !cutter(inputs.columns[0].data<TextView>()[i].view(), pieces)) skipped[i] = 1;

@@ -74,7 +74,12 @@ struct Regex::Compiled {
   int search(std::string_view text, size_t from, const CancelToken& cancel) {
     const auto run = [&](const Code& form, size_t steps) {
       pcre2_set_match_limit(context.get(), static_cast<uint32_t>(steps));
-      return pcre2_match(form.get(), bytes_of(text), text.size(), from, 0, match.get(), context.get());
+      // Machine code needs none of the checks of pcre2_match, which cost as much as a short search.
+      const auto by = [&](auto* matcher) {
+        return matcher(form.get(), bytes_of(text), text.size(), from, 0, match.get(), context.get());
+      };
+      const int result = by(pcre2_jit_match);
+      return result == PCRE2_ERROR_JIT_BADOPTION ? by(pcre2_match) : result;
     };
     pcre2_set_callout(context.get(), stop_if_cancelled, const_cast<CancelToken*>(&cancel));
     const int result =

@@ -1,6 +1,7 @@
 // Cutting text into pieces: split and words.
 #include "data/text_scanner.h"
 #include "data/value_text.h"
+#include "kernels/byte_places.h"
 #include "library/scalars/characters.h"
 #include "library/scalars/pieces.h"
 #include "library/scalars/recent.h"
@@ -46,21 +47,20 @@ class Splitter {
 
   // The usual case, with a bit for each byte. False if the text is long, or has quotes or brackets.
   bool split_plainly(Text text, Pieces& pieces) const {
-    if (text.size() > 64) return false;
-    uint64_t cuts = 0;
-    bool has_mark = false;
-    for (size_t at = 0; at < text.size(); ++at) {
-      cuts |= uint64_t{text[at] == delimiter_[0] ? 1U : 0U} << at;
-      has_mark |= kIsMark[static_cast<unsigned char>(text[at])];
+    std::array<uint64_t, 8> words;
+    if (text.size() > 64 * words.size() ||
+        !kernels::mark_unenclosed(text.data(), text.size(), delimiter_[0], words.data())) {
+      return false;
     }
-    if (has_mark) return false;
     size_t done = 0;
-    for (; cuts != 0; cuts &= cuts - 1) {
-      const auto at = static_cast<size_t>(std::countr_zero(cuts));
-      pieces.add({text.data() + done, at - done});
-      done = at + 1;
+    for (size_t first = 0; first < text.size(); first += 64) {
+      for (uint64_t cuts = words[first / 64]; cuts != 0; cuts &= cuts - 1) {
+        const size_t at = first + std::countr_zero(cuts);
+        pieces.add_padded({text.data() + done, at - done});
+        done = at + 1;
+      }
     }
-    pieces.add(text.substr(done));
+    pieces.add_padded({text.data() + done, text.size() - done});
     return true;
   }
 

@@ -318,7 +318,8 @@ void attach_conj(const Call& call, Frame& frame, Pipeline& pipeline) {
         emit_in_batches(std::exchange(members, {}), rows, flow);
     }
   };
-  attach_operation(call, frame, pipeline, {.nodes = call.items(0), .apply = apply});
+  attach_operation(call, frame, pipeline,
+                   {.nodes = call.items(0), .passes_fields = call.argument(0) == nullptr, .apply = apply});
 }
 
 constexpr OptionHelp kKeepEmpty{'1', "Where X is empty, make one row, with null for its member."};

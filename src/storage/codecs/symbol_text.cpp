@@ -53,21 +53,30 @@ class SymbolTextDecoder final : public Decoder {
     const Array<uint32_t> offsets = strings_.offsets(begin, count);
     const size_t code_count = offsets[count] - offsets[0];
     const bool is_sparse = active != nullptr && kernels::count_set(active, count) < count / 2;
-    constexpr size_t kMostCodesAtOnce = size_t{128} << 10;
+    constexpr size_t kMostCodesAtOnce = size_t{512} << 10;
     if (is_sparse || code_count > kMostCodesAtOnce) {
       const Vector<uint32_t> rows = rows_set(active != nullptr ? active : Mask(count, 1).data(), count);
       return rows.empty() ? Column::constant(Value(std::string_view()), count)
                           : spread(expand_rows(offsets.data(), rows, 0), active, count);
     }
 
-    // One loop over all the rows' codes has no row ends to mispredict.
+    // One loop over many rows' codes has no row ends to mispredict. Their positions stay in the cache.
+    constexpr size_t kRowsAtOnce = 128;
     const Array<std::byte> text(code_count * SymbolTable::kLongestSymbol);
-    const Array<uint32_t> positions(code_count + 1);
-    positions[code_count] =
-        expand({strings_.bytes() + offsets[0], code_count}, text.data(),
-               [to = positions.data()](size_t code, uint32_t position) { to[code] = position; });
-    const uint32_t first = offsets[0];
-    for (size_t i = 0; i <= count; ++i) offsets[i] = positions[offsets[i] - first];
+    Vector<uint32_t> positions;
+    uint32_t size = 0;
+    for (size_t row = 0; row < count; row += kRowsAtOnce) {
+      const size_t end = std::min(row + kRowsAtOnce, count);
+      const uint32_t first = offsets[row];
+      const size_t codes = offsets[end] - first;
+      if (positions.size() <= codes) positions.resize(codes + 1);
+      positions[codes] =
+          expand({strings_.bytes() + first, codes}, text.data() + size,
+                 [to = positions.data()](size_t code, uint32_t position) { to[code] = position; });
+      for (size_t i = row; i < end; ++i) offsets[i] = size + positions[offsets[i] - first];
+      size += positions[codes];
+    }
+    offsets[count] = size;
     return text_column(text.buffer(), text.data(), offsets.data(), count);
   }
 
@@ -98,18 +107,35 @@ class SymbolTextDecoder final : public Decoder {
   // Calls `note(code's index, position in out)` for every byte of the codes. Returns the size of the text.
   template <class Note>
   uint32_t expand(Bytes codes, std::byte* out, Note note) const {
-    uint32_t size = 0;
-    for (size_t i = 0; i < codes.size(); ++i) {
+    constexpr size_t kAtOnce = 8;
+    static_assert(SymbolTable::kEscape == 0xFF);
+    const uint64_t* words = table_.words.data();
+    const uint8_t* lengths = table_.lengths.data();
+    size_t size = 0;
+    const auto put = [&](size_t i) {
       const auto code = static_cast<uint8_t>(codes[i]);
-      note(i, size);
-      std::memcpy(out + size, &table_.words[code], sizeof(uint64_t));
-      size += table_.lengths[code];
-      if (code == SymbolTable::kEscape && i + 1 < codes.size()) [[unlikely]] {
-        note(++i, size);
+      note(i, static_cast<uint32_t>(size));
+      std::memcpy(out + size, words + code, sizeof(uint64_t));
+      size += lengths[code];
+      return code;
+    };
+    for (size_t i = 0; i < codes.size();) {
+      if (uint64_t next = 0; i + kAtOnce <= codes.size()) {
+        std::memcpy(&next, &codes[i], sizeof next);
+        if (((~next - 0x0101'0101'0101'0101) & next & 0x8080'8080'8080'8080) == 0) {
+#pragma GCC unroll 8
+          for (size_t k = 0; k < kAtOnce; ++k) put(i + k);
+          i += kAtOnce;
+          continue;
+        }
+      }
+      for (const size_t end = std::min(i + kAtOnce, codes.size()); i < end; ++i) {
+        if (put(i) != SymbolTable::kEscape || i + 1 == codes.size()) continue;
+        note(++i, static_cast<uint32_t>(size));
         out[size++] = codes[i];
       }
     }
-    return size;
+    return static_cast<uint32_t>(size);
   }
 
   // At least the size of the text, and close to it when that matters.
