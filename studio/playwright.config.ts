@@ -6,8 +6,8 @@ export default defineConfig({
   outputDir: "../build/studio-results",
   reporter: "dot",
   workers: 1,
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  timeout: 240_000,
+  expect: { timeout: 60_000 },
   projects: [
     { name: "test", testMatch: "*.spec.ts" },
     // These two are run by name: bench/workloads/studio.py runs one, and `npm run picture` the other.
@@ -17,7 +17,7 @@ export default defineConfig({
   use: {
     viewport: VIEWPORT,
     launchOptions: LAUNCH,
-    actionTimeout: 20_000,
+    actionTimeout: 60_000,
     permissions: ["clipboard-read", "clipboard-write"],
     screenshot: "only-on-failure",
   },

@@ -132,6 +132,11 @@ void Debugger::run_cell(size_t cell) {
   runs_[cell].stamp = stamp_ = ++last_stamp;
 }
 
+void Debugger::unwatched(const std::function<void()>& work) {
+  const Temporarily watching(is_watching_, false);
+  work();
+}
+
 void Debugger::run_range(Environment& environment, size_t begin, size_t end) {
   stamp_ = ++last_stamp;
   last_cell_ = {};
@@ -204,7 +209,7 @@ void Debugger::pause(size_t cell, Environment& environment) {
 void Debugger::step(Environment& environment, size_t cell, bool ends_block,
                     const std::function<void()>& work) {
   const CellKind kind = grid()[cell].kind;
-  if (!can_pause_at(kind)) return work();
+  if (!is_watching_ || !can_pause_at(kind)) return work();
   if (owners_[cell] && latest_calls_[*owners_[cell]].get() != &environment)
     latest_calls_[*owners_[cell]] = Ref<Environment>(&environment);
   observer_.before_cell(cell);

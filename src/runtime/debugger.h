@@ -49,6 +49,8 @@ class Debugger {
   void run(Pace pace, std::optional<size_t> target = {});
   // The cell and its block, on the values that are there, with no pause. It may be called in a pause.
   void run_cell(size_t cell);
+  // Subroutines that `work` calls, as reading a cursor may, neither pause nor count as having run.
+  void unwatched(const std::function<void()>& work);
   void set_target(size_t cell) { target_ = cell; }
   void pause_soon() { pace_ = Pace::StepInto; }
   void set_breakpoints(const std::vector<size_t>& cells);
@@ -89,6 +91,7 @@ class Debugger {
   std::optional<size_t> last_cell_;  // The last to end.
   std::optional<size_t> result_cell_;
 
+  bool is_watching_ = true;
   bool may_pause_ = false;
   Pace pace_ = Pace::Run;
   std::optional<size_t> target_;

@@ -58,6 +58,10 @@ bool means(std::string_view text, const std::string& canonical) {
 std::string rewritten_job(std::string_view original, const EtlJob& job) {
   const std::string plain = job.text();
   if (means(original, plain)) return std::string(original);
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
+  std::string text(original.starts_with(kByteOrderMark) ? kByteOrderMark : "");
+  original.remove_prefix(text.size());
+  const std::string_view line_end = original.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
   struct Comments {
     std::string above;
     std::string beside;
@@ -67,13 +71,12 @@ std::string rewritten_job(std::string_view original, const EtlJob& job) {
   for (const Line& line : lines_of(original)) {
     if (!line.code.empty()) comments[line.place].above += std::exchange(waiting, {});
     if (line.comment.empty()) continue;
-    if (line.code.empty()) waiting += fmt::format("{}\n", line.comment);
+    if (line.code.empty()) waiting += fmt::format("{}{}", line.comment, line_end);
     if (!line.code.empty()) comments[line.place].beside += fmt::format(" {}", line.comment);
   }
-  std::string text;
   for (const Line& line : lines_of(plain)) {
     const Comments own = line.code.empty() ? Comments() : comments[line.place];
-    text += fmt::format("{}{}{}\n", own.above, line.code, own.beside);
+    text += fmt::format("{}{}{}{}", own.above, line.code, own.beside, line_end);
   }
   return text + waiting;
 }

@@ -1,4 +1,6 @@
 // Running a tab's script, and looking at its values.
+#include <fmt/format.h>
+
 #include "exec/cursor.h"
 #include "runtime/interpreter.h"
 #include "studio/page_script.h"
@@ -6,6 +8,7 @@
 #include "studio/value_view.h"
 #include "studio/workbench.h"
 #include "syntax/binary_script.h"
+#include "syntax/literal.h"
 
 namespace spl::studio {
 namespace {
@@ -62,24 +65,71 @@ Json close(Workbench& workbench, const Json& request) {
   return {};
 }
 
-Json show_value(Workbench& workbench, const Json& request) {
-  return workbench.runner(request)->with_value(
-      request["subject"],
-      [&](const Runner::Bench& bench) {
-        return ValueView(bench.secrets).page(drill(bench.value, request["steps"]), request);
-      },
-      request["isGlance"].flag());
+// A request that comes late must not start a runner for a tab that was closed.
+std::shared_ptr<Runner> runner_with_values(Workbench& workbench, const Json& request) {
+  std::shared_ptr<Runner> runner = workbench.find_runner(request);
+  if (!runner) throw Error("there is no such value now", "Run the script.");
+  return runner;
 }
 
-void write_rows(Workspace& workspace, const std::string& path, const Value& rows) {
-  const bool has_fields = rows.is(Type::Record) || rows.as_object<Cursor>() != nullptr ||
-                          (rows.is(Type::Sequence) && rows.as_sequence().schema() != nullptr);
-  const Ref<Script> script =
-      make<Script>(workspace,
-                   Grid::parse(fmt::format("#path\n#rows\n>T(path:{})", rows.is(Type::Record) ? "[rows]"
-                                                                        : has_fields          ? "rows"
-                                                                                     : "rows.new(~:Member)")),
-                   "export");
+Json show_value(Workbench& workbench, const Json& request) {
+  return runner_with_values(workbench, request)
+      ->with_value(
+          request["subject"],
+          [&](const Runner::Bench& bench) {
+            return ValueView(bench.secrets).page(drill(bench.value, request["steps"]), request);
+          },
+          request["isGlance"].flag());
+}
+
+// Empty if its members are no records.
+std::vector<std::string> fields_in(const Value& rows) {
+  const Cursor* cursor = rows.as_object<Cursor>();
+  if (cursor != nullptr && cursor->shape().schema) return cursor->shape().schema->name_texts();
+  const Value first = cursor != nullptr ? peek(rows, 1) : rows;
+  if (!first.is(Type::Sequence)) fail("the value has changed, and has no rows now");
+  const Schema* schema = first.as_sequence().schema();
+  if (schema == nullptr) return {};
+  const Column& members = first.as_sequence().members();
+  for (size_t row = 0; !members.holds_records() && row < members.size(); ++row) {
+    const Value member = members.get(row);
+    if (member.is(Type::Record) && member.as_record().store->schema().size() > schema->size()) {
+      throw Error(fmt::format("row {} has fields that the first lacks", row + 1),
+                  "Make a table of the fields to write, with new.");
+    }
+  }
+  return schema->name_texts();
+}
+
+// An expression for the table to write, made of the variable `rows`.
+std::string table_expression(const Value& rows, bool marks_formulas) {
+  constexpr std::string_view kFormulaStarts = "=+-@\t\r";
+  const std::vector<std::string> fields = fields_in(rows);
+  if (!fields.empty() && !marks_formulas) return "rows";
+  std::vector<std::string> columns;
+  const auto add = [&](const std::string& value, const std::string& name) {
+    const bool marks_name = marks_formulas && name.find_first_of(kFormulaStarts) == 0;
+    const std::string marked =
+        fmt::format(R"(if(ifstring({0}) && {0}!="" && pos({1},left({0},1)),"'"+{0},{0}))", value,
+                    syntax::literal(kFormulaStarts));
+    columns.push_back(fmt::format("{}:{}", marks_formulas ? marked : value,
+                                  syntax::literal(marks_name ? "'" + name : name, '\'')));
+  };
+  for (const std::string& name : fields) add("~." + syntax::literal(name, '\''), name);
+  if (fields.empty()) add("~", "Member");
+  return fmt::format("rows.new({})", fmt::join(columns, ","));
+}
+
+void write_rows(Workspace& workspace, const std::string& path, Value rows, bool marks_formulas) {
+  if (rows.is(Type::Record)) {
+    Column member;
+    member.push_back(rows);
+    rows = sequence_of(std::move(member));
+  }
+  const Ref<Script> script = make<Script>(
+      workspace,
+      Grid::parse(fmt::format("#path\n#rows\n>T(path:{})", table_expression(rows, marks_formulas))),
+      "export");
   const Ref<Environment> environment = script->start(std::array{Value(path), rows});
   try {
     Interpreter(*script, *environment, 0, 1).run();
@@ -95,10 +145,12 @@ Json export_value(Workbench& workbench, const Json& request) {
   if (extension != ".csv" && extension != ".xlsx" && extension != ".parquet")
     throw Error("a table is exported as a .csv, .xlsx or .parquet file", "Give a name that ends so.");
   if (std::filesystem::exists(path) && !request["replaces"].flag()) return Json::object({{"isSaved", false}});
-  return workbench.runner(request)->with_value(request["subject"], [&](const Runner::Bench& bench) {
-    write_rows(bench.workspace, path, drill(bench.value, request["steps"]));
-    return Json::object({{"isSaved", true}, {"bytes", std::filesystem::file_size(path)}});
-  });
+  return runner_with_values(workbench, request)
+      ->with_value(request["subject"], [&](const Runner::Bench& bench) {
+        write_rows(bench.workspace, path, drill(bench.value, request["steps"]),
+                   extension == ".csv" && request["marksFormulas"].flag());
+        return Json::object({{"isSaved", true}, {"bytes", std::filesystem::file_size(path)}});
+      });
 }
 
 }  // namespace

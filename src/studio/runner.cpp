@@ -42,6 +42,7 @@ void Runner::close() {
 
 void Runner::start(Job job) {
   const Lock lock(mutex_);
+  if (is_closed_) fail("the tab was closed");
   if (state_ == State::Running) throw Error("the script is still running", "Wait for it, or stop it.");
   job_ = std::move(job);
   state_ = State::Running;
@@ -110,7 +111,9 @@ Json Runner::status() {
 Json Runner::with_value(const Json& subject, const std::function<Json(const Bench&)>& work, bool is_glance) {
   Task task([&] {
     const Value value = value_of(subject);
-    return work({value, session_->workspace(), secrets_});
+    Json result;
+    debugger_->unwatched([&] { result = work({value, session_->workspace(), secrets_}); });
+    return result;
   });
   std::future<Json> answer = task.get_future();
   Lock lock(mutex_);
@@ -119,7 +122,7 @@ Json Runner::with_value(const Json& subject, const std::function<Json(const Benc
   changed_.notify_all();
   if (!changed_.wait_for(lock, kLongestWait, [&] { return std::ranges::count(tasks_, &task) == 0; })) {
     std::erase(tasks_, &task);
-    return {};
+    return state_ == State::Running || is_closed_ ? Json() : Json::object({{"askAgain", true}});
   }
   const auto is_done = [&] { return answer.wait_for(Clock::duration()) == std::future_status::ready; };
   // Until it is done, nothing else of the session is at work.

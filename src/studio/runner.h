@@ -60,7 +60,8 @@ class Runner final : Debugger::Observer {
   // Waits a moment for a running script to pause or end.
   [[nodiscard]] Json status();
   // Gives `work` the value of `subject`: {cell: key} or {variable: name}. It gives null, having done nothing,
-  // if a cell keeps the thread busy. Work that `is_glance` is cancelled if it takes long.
+  // if a cell keeps the thread busy, and {askAgain} if something else does. Work that `is_glance` is
+  // cancelled if it takes long.
   Json with_value(const Json& subject, const std::function<Json(const Bench&)>& work, bool is_glance = false);
 
  private:

@@ -159,6 +159,8 @@ Ref<Cursor> copy_of(const Cursor& cursor) {
   return copy;
 }
 
+}  // namespace
+
 Value peek(const Value& value, size_t count) {
   Cursor* cursor = value.as_object<Cursor>();
   if (cursor == nullptr) fail("the value has changed, and is no cursor now");
@@ -168,8 +170,6 @@ Value peek(const Value& value, size_t count) {
   if (!rows.is_null()) return rows;
   return cursor->shape().schema ? table_of(make<Store>(cursor->shape().schema, 0)) : sequence_of({});
 }
-
-}  // namespace
 
 std::string_view type_word(Type type) {
   switch (type) {

@@ -22,8 +22,11 @@ class ValueView {
   const Secrets& secrets_;
 };
 
+// A cursor's next rows, which stay in it.
+Value peek(const Value& value, size_t count);
+
 // Follows a path of steps. {row, column} leads to a cell of the value's page, {row} to a whole member, and
-// {peek} to so many of a cursor's next rows, which stay in the cursor.
+// {peek} to so many of a cursor's next rows.
 Value drill(Value value, const Json& path);
 
 // In a word: "int", "table".

@@ -165,6 +165,11 @@ interface Start extends Tab, Path, Omit<Control, "action"> {
   columnIds: number[];
   only?: Place;
 }
+export interface Export extends ValueAddress, Path {
+  replaces: boolean;
+  /** For CSV: put ' before text that a spreadsheet would take for a formula. */
+  marksFormulas: boolean;
+}
 type Rows = { first: number; count: number; step?: number; columns?: number[]; isGlance?: boolean };
 
 // The calls on values give null while a cell keeps the engine busy.
@@ -180,7 +185,7 @@ interface Calls {
   "run/control": [Tab & Control, Status | null];
   "run/close": [Tab, null];
   "value/show": [ValueAddress & Rows, ValuePage | null];
-  "value/export": [ValueAddress & Path & { replaces: boolean }, { isSaved: boolean; bytes: number } | null];
+  "value/export": [Export, { isSaved: boolean; bytes: number } | null];
   "file/list": [Path, FileEntry[]];
   "file/version": [Path, string];
   "file/text": [Path, TextPreview];
@@ -208,7 +213,10 @@ export function problemOf(error: unknown): Problem {
 
 let token = "";
 
-export async function call<Name extends keyof Calls>(name: Name, request: Calls[Name][0]) {
+export async function call<Name extends keyof Calls>(
+  name: Name,
+  request: Calls[Name][0],
+): Promise<Calls[Name][1]> {
   const response = await fetch(`/api/${name}`, {
     method: "POST",
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
@@ -221,6 +229,8 @@ export async function call<Name extends keyof Calls>(name: Name, request: Calls[
   });
   const answer: unknown = await response.json().catch(() => ({ cause: response.statusText, remedy: "" }));
   if (!response.ok) throw new Failure(answer as Problem);
+  // The engine is reading another value. The server has waited a moment, and gives the connection back.
+  if ((answer as { askAgain?: boolean } | null)?.askAgain) return call(name, request);
   return answer as Calls[Name][1];
 }
 

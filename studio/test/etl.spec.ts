@@ -65,6 +65,22 @@ test("a job written by hand keeps its comments, and a failure names its cause", 
   }
 });
 
+test("a job from Windows keeps its line ends, its first comment and the lines of its filter", async ({
+  user,
+  page,
+  studio,
+}) => {
+  await user.begin({
+    "job.toml":
+      '\uFEFF# Nightly\r\nsource = "shop"\r\n[tables.orders]\r\nwhere = """id > 90 -- Late\r\nand id < 9"""\r\n',
+  });
+  await page.getByLabel("Filter").press("Control+End");
+  await user.type("5");
+  await user.button("Save and run").click();
+  await expect(page.getByRole("list", { name: "Progress" })).toContainText("4 rows");
+  expect(studio.read("job.toml")).toMatch(/^\uFEFF# Nightly\r\nsource = "shop"\r\n(.*\r\n)+$/);
+});
+
 test("an SQLite file becomes a data source", async ({ user, page, studio }) => {
   rmSync(join(studio.folder, "spl.toml"));
   await user.begin({});

@@ -219,6 +219,51 @@ test("a file that changed on disk is overwritten only on request", async ({ user
   expect(existsSync(join(studio.folder, "a.spl"))).toBe(false);
 });
 
+test("a file is not loaded again under a cell that is being typed", async ({ user, page, studio }) => {
+  await user.begin({ "a.spl": "=1\n" });
+  await user.type("=5");
+  studio.write({ "a.spl": "/theirs\n=1\n" });
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expect(page.getByText("a.spl has changed on disk since")).toBeVisible();
+  await user.press("Control+s");
+  await expect(page.getByRole("dialog")).toContainText("a.spl has changed on disk");
+});
+
+test("a file that has become unreadable is said to have changed", async ({ user, page, studio }) => {
+  await user.begin({ "a.spl": "=1\n" });
+  studio.write({ "a.spl": Buffer.from('="caf\xE9"', "latin1") });
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expect(page.getByText("a.spl has changed on disk since")).toBeVisible();
+});
+
+test("a comment that is made before a move has ended goes on the moved cell", async ({ user, page }) => {
+  await user.begin({ "a.spl": "=1\n=2\n" });
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/api/script/rearrange", (route) => held.then(() => route.continue()));
+  await user.press("Alt+ArrowDown", "Control+/");
+  release();
+  await expect(user.code("A2")).toHaveText("/=1");
+  await expect(user.code("A1")).toHaveText("=2");
+});
+
+test("what is being typed follows its cell when another window moves that", async ({
+  user,
+  page,
+  studio,
+}) => {
+  await user.begin({ "a.spl": "=1\n=2\n" });
+  const other = new User(await page.context().newPage(), studio);
+  await other.page.goto(studio.address);
+  await user.type("=5");
+  await other.click("A1");
+  await other.press("Alt+ArrowDown");
+  await expect(user.code("A1")).toHaveText("=2");
+  await user.press("Control+s");
+  await user.expectSaved("a.spl");
+  expect(studio.read("a.spl")).toBe("=2\n=5\n");
+});
+
 test("two windows show one draft", async ({ user, page, studio }) => {
   await user.begin({ "a.spl": "=1\n" });
   const other = new User(await page.context().newPage(), studio);

@@ -8,14 +8,14 @@ const LOOP = "=0\nfor 3\t=twice(A2)\n\t>A1+=B2\n=A1*10\nreturn A4\nfunc twice(n)
 
 test("one cell runs on the values that are there, through edits and moves", async ({ user }) => {
   await user.begin({ "a.spl": "=rand()\n=A1+1\n=A2*0\n" });
-  await user.press("Shift+Enter");
+  await user.runCell("Shift+Enter");
   await expect(user.cell("A1").locator(".glimpse")).toBeVisible();
   const random = Number(await user.cell("A1").locator(".glimpse").textContent());
   await expect(user.value).toContainText("A2 has not run");
   await user.press("ArrowUp", "Control+i");
   await expect(user.code("A3")).toHaveText("=A2+1");
   await user.click("A3");
-  await user.press("Control+Enter");
+  await user.runCell();
   await expect(user.value.locator("pre")).toHaveText(`${random + 1}`);
   await user.press("ArrowUp");
   await user.type("=5");
@@ -37,7 +37,7 @@ test("running an if or a for takes in its block", async ({ user }) => {
   await user.begin({ "a.spl": "0\nif A1>0\t>A1=100\nelse\t>A1=1\nfor 4\t>A1+=A4\n>A1=-1\n" });
   for (const cell of ["A2", "A4"]) {
     await user.click(cell);
-    await user.press("Control+Enter");
+    await user.runCell();
     await expect(user.cell(cell).locator(".time")).toBeVisible();
   }
   await user.click("A1");
@@ -85,7 +85,7 @@ test("in a pause a cell can be run, and an edit ends the pause", async ({ user }
   await user.click("B3");
   await user.press("F4");
   await expect(user.state).toHaveText("Paused before A2, round 1 of A2");
-  await user.press("Control+Enter");
+  await user.runCell();
   await expect(user.cell("A1").locator(".glimpse")).toHaveText("4");
   await expect(user.state).toHaveText("Paused before A2, round 1 of A2");
   await user.click("A4");
@@ -93,6 +93,24 @@ test("in a pause a cell can be run, and an edit ends the pause", async ({ user }
   await user.press("Control+Enter");
   await expect(user.value.locator("pre")).toHaveText("4.5");
   await expect(user.state).toContainText("Done");
+});
+
+test("a run that is refused does not pass the old pause off as the new script's", async ({
+  user,
+  page,
+  studio,
+}) => {
+  await user.begin({ "a.spl": "=1\n=A1+1\n" });
+  await user.press("F4");
+  await expect(user.state).toHaveText("Paused before A2");
+  studio.write({ "spl.toml": "broken" });
+  await user.click("A2");
+  await user.type("=A1+5");
+  await user.press("F9");
+  await expect(page.getByRole("alert")).toContainText("spl.toml");
+  studio.write({ "spl.toml": "" });
+  await user.press("F9");
+  await expect(user.value.locator("pre")).toHaveText("6");
 });
 
 test("a breakpoint stops each thread of a fork", async ({ user }) => {
@@ -121,8 +139,9 @@ test("an endless loop shows its values, and can be paused and stopped", async ({
 
 test("while one long cell runs, the page edits, other tabs run, and Stop ends it", async ({ user }) => {
   await user.begin({ "long.spl": "=to(3)\tfor 5\n=sleep(600000)\n", "short.spl": "=6*7\n" });
-  await user.press("F9");
+  await user.press("ArrowDown", "F9");
   await expect(user.state).toContainText("Running A2");
+  await user.click("A1");
   await expect(user.value).toContainText("[1, 2, 3]");
   await expect(user.cell("B1").locator(".time")).toContainText("5×");
   await user.click("A3");

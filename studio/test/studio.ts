@@ -125,6 +125,20 @@ export class User {
       await (piece === "\t" ? this.press("Tab") : this.page.keyboard.type(piece));
   }
 
+  /** Runs the cell, and waits for the end. Its value may show sooner, when the keys for a run are still off. */
+  async runCell(key = "Control+Enter") {
+    const answered = this.page.waitForResponse("**/api/run/start");
+    await this.press(key);
+    await (await answered).finished();
+    await expect(this.state).toContainText(/Done|Paused/);
+  }
+  /** A cursor's rows come unasked only if the machine is quick enough. */
+  async peekIfNeeded() {
+    const peek = this.button("Peek at its rows");
+    await expect(this.row(1).or(peek).first()).toBeVisible();
+    if (await peek.isVisible()) await peek.click();
+  }
+
   async saveAs(name: string) {
     await this.page.getByRole("dialog").getByRole("textbox").fill(name);
     await this.press("Enter");

@@ -1,5 +1,7 @@
 // Looking at values and files.
 import { expect } from "@playwright/test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "./studio";
 
 const ORDERS = "id,city,fee\n1,Oslo,5\n2,Rome,7\n3,Oslo,9\n";
@@ -61,9 +63,11 @@ test("a cursor shows its rows, and a later read is as if it had not", async ({ u
 
 test("a cursor that has been read from keeps the rows that are peeked at", async ({ user }) => {
   await user.begin({ "a.spl": "=to(100).cursor()\n>A1.skip(10)\n=A1.skip()\n" });
-  await user.press("Control+Enter");
+  await user.runCell();
+  await user.peekIfNeeded();
   await expect(user.row(1)).toHaveText(["1"]);
-  await user.press("ArrowDown", "Control+Enter");
+  await user.click("A2");
+  await user.runCell();
   await expect(user.cell("A2").locator(".time")).toBeVisible();
   await user.click("A1");
   await user.button("Peek at its rows").click();
@@ -75,13 +79,55 @@ test("a cursor that has been read from keeps the rows that are peeked at", async
 
 test("a slow cursor waits to be asked, and its peek can be stopped", async ({ user }) => {
   await user.begin({ "a.spl": "=to(1000000).cursor().select(to(100000+~).sum(~%7)<0)\n=1\n" });
-  await user.press("Control+Enter");
-  await user.button("Peek at its rows").click();
-  await user.button("Stop reading").click();
-  await expect(user.value.getByRole("alert")).toHaveText("stopped");
-  await user.click("A2");
-  await user.press("Control+Enter");
+  await user.press("F9");
   await expect(user.value.locator("pre")).toHaveText("1");
+  await user.click("A1");
+  await user.button("Peek at its rows").click();
+  // A stop that overtakes the peek has nothing to stop.
+  await expect(async () => {
+    if (await user.button("Stop reading").isVisible())
+      await user.button("Stop reading").dispatchEvent("click", {}, { timeout: 1000 });
+    await expect(user.value.getByRole("alert")).toHaveText("stopped", { timeout: 1000 });
+  }).toPass();
+  await user.click("A2");
+  await expect(user.value.locator("pre")).toHaveText("1");
+});
+
+test("a value that is asked for during another's peek shows when that ends", async ({ user, studio }) => {
+  await user.begin({
+    "a.spl": '=to(1).cursor().(nap())\n=7\nfunc nap()\t>file("begun").write(1),sleep(600000)\n',
+  });
+  await user.press("F9");
+  await expect(user.value.locator("pre")).toHaveText("7");
+  await user.click("A1");
+  await user.button("Peek at its rows").click();
+  await expect.poll(() => existsSync(join(studio.folder, "begun"))).toBe(true);
+  await user.click("A2");
+  await user.button("Stop reading").click();
+  await expect(user.value.locator("pre")).toHaveText("7");
+});
+
+test("a peek does not pause in the cursor's subroutine, and is not repeated in the next run", async ({
+  user,
+}) => {
+  await user.begin({
+    "a.spl": ">env(k,0)\n=to(3).cursor().new(f(~):n)\n>env(k,1)\n=A2.total(sum(n))\nfunc f(n)\treturn n*k\n",
+  });
+  const runToCursor = async () => {
+    await user.click("A2");
+    await user.runCell("F4");
+    await expect(user.state).toHaveText("Paused before A3");
+  };
+  await runToCursor();
+  await user.button("Peek at its rows").click();
+  await expect(user.row(3)).toHaveText(["0"]);
+  await expect(user.state).toHaveText("Paused before A3");
+  await user.button("Stop").click();
+  await expect(user.state).toContainText("Stopped");
+  await runToCursor();
+  await expect(user.button("Peek at its rows")).toBeVisible();
+  await user.button("Continue").click();
+  await expect(user.value.locator("pre")).toHaveText("6");
 });
 
 test("a table is drawn as bars, a line and points", async ({ user }) => {
@@ -123,6 +169,36 @@ test("a table is exported in each format, and over a file only on request", asyn
   await expect(page.getByRole("dialog")).toContainText("orders.csv exists already");
   await user.press("Escape");
   expect(studio.read("orders.csv")).toBe(ORDERS);
+});
+
+for (const [what, code, marks, written] of [
+  [
+    "formulas marked",
+    `=[{'=h':"=1+1",n:-2,t:"@a"},{'=h':"",n:null,t:"a-b"}]`,
+    true,
+    `'=h,n,t\n'=1+1,-2,'@a\n"",,a-b\n`,
+  ],
+  ["text as it is", '=[{t:"=1+1",n:9007199254740993}]', false, "t,n\n=1+1,9007199254740993\n"],
+  ["a heading over a cursor's members", "=to(2).cursor()", false, "Member\n1\n2\n"],
+  ["a record as a row", '={a:1,b:"+x"}', true, "a,b\n1,'+x\n"],
+] as const) {
+  test(`a CSV export has ${what}`, async ({ user, page, studio }) => {
+    await user.begin({ "a.spl": code });
+    await user.runCell();
+    await user.value.getByRole("button", { name: "Export" }).click();
+    await page.getByLabel("for a formula").setChecked(marks);
+    await user.saveAs("out");
+    await expect.poll(() => existsSync(join(studio.folder, "out.csv"))).toBe(true);
+    expect(studio.read("out.csv")).toBe(written);
+  });
+}
+
+test("an export that would drop a field is refused", async ({ user, page }) => {
+  await user.begin({ "a.spl": "=[{a:1},{a:2,b:3}]" });
+  await user.runCell();
+  await user.value.getByRole("button", { name: "Export" }).click();
+  await user.saveAs("out");
+  await expect(page.getByRole("alert")).toContainText("row 2 has fields that the first lacks");
 });
 
 test("files have previews, and a ctx shows its keys, attached tables and sizes", async ({

@@ -165,8 +165,9 @@ export function TableSettings({ tab, index }: { tab: EtlTab; index: number }) {
       </div>
       <label class="field">
         Filter, in the database's SQL
-        <input
+        <textarea
           class="code"
+          rows={table.where.split("\n").length}
           value={table.where}
           placeholder="All rows"
           spellcheck={false}

@@ -1,6 +1,5 @@
 // What can be done to a script. The keys, the toolbar, the menu and the list of shortcuts all come from here.
 import type { ScriptTab } from "../state/script-tab";
-import { textsIn } from "../state/sheet";
 
 export interface Command {
   label: string;
@@ -12,21 +11,17 @@ export interface Command {
 const isFree = (tab: ScriptTab) => !tab.run.isRunning;
 
 export function mapSelection(tab: ScriptTab, change: (text: string) => string) {
-  const { top, left } = tab.area;
-  tab.setTexts(
-    { row: top, column: left },
-    textsIn(tab.sheet, tab.area).map((texts) => texts.map(change)),
-  );
+  tab.rewriteSelection((block) => block.map((texts) => texts.map(change)));
 }
 
 // Two slashes would take the cell's whole block too, so a comment stays as it is when its neighbours get one.
 function toggleComment(tab: ScriptTab) {
-  const areComments = textsIn(tab.sheet, tab.area)
-    .flat()
-    .every((text) => text === "" || text.startsWith("/"));
-  mapSelection(tab, (text) =>
-    areComments ? text.slice(1) : text === "" || text.startsWith("/") ? text : `/${text}`,
-  );
+  const isNoCode = (text: string) => text === "" || text.startsWith("/");
+  tab.rewriteSelection((block) => {
+    const areComments = block.flat().every(isNoCode);
+    const toggle = (text: string) => (areComments ? text.slice(1) : isNoCode(text) ? text : `/${text}`);
+    return block.map((texts) => texts.map(toggle));
+  });
 }
 
 function runAndGoDown(tab: ScriptTab) {

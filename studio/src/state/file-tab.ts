@@ -60,15 +60,12 @@ export abstract class FileTab<Content> {
       this.version.value = draft.version;
       this.saved.value = draft.saved;
       this.content.value = draft.content;
+      this.diskChange.value = null;
     });
   }
 
   async load() {
-    const { content, version } = await this.read();
-    batch(() => {
-      this.replace(content);
-      this.settle(this.path.value, version, content);
-    });
+    this.take(await this.read());
   }
 
   /** Follows the file if there is nothing to lose, and otherwise says that it has changed. */
@@ -76,8 +73,9 @@ export abstract class FileTab<Content> {
     const { value: known } = this.version;
     if (!this.path.value || this.isSaving) return;
     const version = await call("file/version", { path: this.path.value });
+    const file = version && version !== known ? await this.read().catch(() => null) : null;
     if (this.isSaving || known !== this.version.value) return;
-    if (version && version !== known && !this.isDirty.value && !this.run.isRunning) return this.load();
+    if (file && !this.hasUnsavedWork && !this.run.isRunning) return this.take(file);
     this.diskChange.value = version === known ? null : version ? "changed" : "deleted";
   }
 
@@ -93,8 +91,19 @@ export abstract class FileTab<Content> {
     return path !== null && this.saveTo(path, path === this.path.value ? this.version.value : "");
   }
 
+  protected get hasUnsavedWork() {
+    return this.isDirty.value;
+  }
+
   protected replace(content: Content) {
     this.content.value = content;
+  }
+
+  private take({ content, version }: { content: Content; version: string }) {
+    batch(() => {
+      this.replace(content);
+      this.settle(this.path.value, version, content);
+    });
   }
 
   private async saveTo(path: string, version: string): Promise<boolean> {

@@ -38,7 +38,9 @@ export class Run {
   }
 
   control(control: Control) {
-    return this.follow(call("run/control", { tab: this.tab, ...control }), !control.action);
+    // Stopping a peek after a run must not show that run's end again.
+    const isQuiet = !control.action || !(this.isRunning || this.isPaused);
+    return this.follow(call("run/control", { tab: this.tab, ...control }), isQuiet);
   }
 
   close() {

@@ -16,6 +16,7 @@ import {
   scriptOf,
   sheetOf,
   textAt,
+  textsIn,
   withTexts,
   type Sheet,
 } from "./sheet";
@@ -131,6 +132,17 @@ export class ScriptTab extends FileTab<Sheet> {
     };
   }
 
+  override adopt(draft: ScriptDraft) {
+    const place = placeOf(draft.content, keyAt(this.sheet, this.cursor.value));
+    batch(() => {
+      this.change(draft.content);
+      super.adopt(draft);
+      this.breakpoints.value = draft.breakpoints ?? [];
+      // What is being typed belongs to its cell, wherever that has gone.
+      if (place && this.editing.value !== null) this.cursor.value = this.corner.value = place;
+    });
+  }
+
   select(place: Place, corner = place) {
     const inside = ({ row, column }: Place) => ({ row: Math.max(row, 0), column: clamp(column, 0, 999) });
     batch(() => {
@@ -152,6 +164,18 @@ export class ScriptTab extends FileTab<Sheet> {
   }
 
   setTexts(corner: Place, block: string[][]) {
+    this.inTurn(() => this.putTexts(corner, block));
+  }
+
+  /** Gives the selected cells new texts, made of those that they have when the earlier edits are done. */
+  rewriteSelection(rewrite: (block: string[][]) => string[][]) {
+    const { area } = this;
+    this.inTurn(() =>
+      this.putTexts({ row: area.top, column: area.left }, rewrite(textsIn(this.sheet, area))),
+    );
+  }
+
+  private putTexts(corner: Place, block: string[][]) {
     const rows = Math.max(this.sheet.rowIds.length, corner.row + block.length);
     const columns = Math.max(this.sheet.columnIds.length, corner.column + (block[0]?.length ?? 0));
     if (rows * columns > MOST_CELLS) {
@@ -160,7 +184,7 @@ export class ScriptTab extends FileTab<Sheet> {
         remedy: "Keep data in a file, and import it.",
       });
     }
-    this.inTurn(() => this.change(withTexts(this.sheet, corner, block)));
+    this.change(withTexts(this.sheet, corner, block));
   }
 
   /** A change that can be undone. */
@@ -277,6 +301,10 @@ export class ScriptTab extends FileTab<Sheet> {
     return call("script/save", { path, version, script: scriptOf(sheet) });
   }
 
+  protected override get hasUnsavedWork() {
+    return this.isDirty.value || this.editing.value !== null;
+  }
+
   // A draft that is given up for the file on disk can be had back with undo.
   protected override replace(sheet: Sheet) {
     if (this.version.value) this.change(sheet);
@@ -300,7 +328,15 @@ export class ScriptTab extends FileTab<Sheet> {
       ),
       breakpoints: this.breakpoints.value,
     });
-    const marks = { ...this.editedAt.value };
+    const [started, editedAt] = [this.started.value, this.editedAt.value];
+    // After a refusal, the values and any pause are still those of the earlier script.
+    answer.catch(() =>
+      batch(() => {
+        this.started.value = started;
+        this.editedAt.value = editedAt;
+      }),
+    );
+    const marks = { ...editedAt };
     if (how.only) delete marks[keyAt(sheet, how.only)];
     batch(() => {
       this.started.value = { sheet, values };

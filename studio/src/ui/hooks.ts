@@ -32,15 +32,21 @@ export function useAnswer<Answer>(ask: () => Promise<Answer> | undefined, inputs
   return { ...state, isCurrent: state.key === key };
 }
 
-/** The last value that was ready, until this one is or the patience runs out. */
-export function useWhenReady<Value>(value: Value, isReady: boolean, patienceMs: number) {
-  const shown = useRef(value);
+/** Whether it has not been ready for that long. */
+export function useIsLate(isReady: boolean, patienceMs: number) {
   const [isLate, setLate] = useState(false);
   useLayoutEffect(() => {
     if (isReady) return setLate(false);
     const timer = setTimeout(() => setLate(true), patienceMs);
     return () => clearTimeout(timer);
   }, [isReady]);
+  return isLate && !isReady;
+}
+
+/** The last value that was ready, until this one is or the patience runs out. */
+export function useWhenReady<Value>(value: Value, isReady: boolean, patienceMs: number) {
+  const shown = useRef(value);
+  const isLate = useIsLate(isReady, patienceMs);
   if (isReady || isLate) shown.current = value;
   return shown.current;
 }

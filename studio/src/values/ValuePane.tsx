@@ -25,7 +25,7 @@ import { counted, headline, whole, withoutExtension } from "../format";
 import { ProblemCard } from "../language/Code";
 import type { Run } from "../state/run";
 import { Choice, Empty, IconButton, Progress } from "../ui/controls";
-import { useAnswer } from "../ui/hooks";
+import { useAnswer, useIsLate } from "../ui/hooks";
 import { exportValue } from "./export";
 import { FIRST_ROWS } from "./row-cache";
 import { ValueChart } from "./ValueChart";
@@ -33,6 +33,7 @@ import { ValueTable } from "./ValueTable";
 
 const FIRST_PEEK = 1000;
 const MOST_PEEKED = 1_000_000;
+const PATIENCE_MS = 1000;
 const VIEWS = [
   ["table", <Table2 aria-label="Table" />],
   ["chart", <ChartColumn aria-label="Chart" />],
@@ -51,6 +52,17 @@ interface Props {
 interface Shown {
   page: ValuePage | null;
   address: ValueAddress;
+  serial: number;
+}
+
+type Trail = { step: Step; label: string }[];
+
+/** A peek may run a cursor's steps early, so one that was asked for is not repeated once the script goes on. */
+function useTrail(serial: number, initial: Trail) {
+  const [chosen, setChosen] = useState({ trail: initial, serial });
+  const peek = chosen.serial === serial ? -1 : chosen.trail.findIndex(({ step }) => "peek" in step);
+  const setTrail = (trail: Trail) => setChosen({ trail, serial });
+  return [peek < 0 ? chosen.trail : chosen.trail.slice(0, peek), setTrail] as const;
 }
 
 function Plain({ page, onPeek }: { page: PlainPage; onPeek: () => void }) {
@@ -72,14 +84,12 @@ function Plain({ page, onPeek }: { page: PlainPage; onPeek: () => void }) {
 }
 
 export function ValuePane({ run, subject, title, outline, note, reopen }: Props) {
-  const [trail, setTrail] = useState<{ step: Step; label: string }[]>(
-    reopen ? [{ step: { peek: FIRST_PEEK }, label: "" }] : [],
-  );
+  const serial = run.status.value?.serial ?? 0;
+  const [trail, setTrail] = useTrail(serial, reopen ? [{ step: { peek: FIRST_PEEK }, label: "" }] : []);
   const [view, setView] = useState<"table" | "chart">("table");
   const [goal, setGoal] = useState<{ row: number } | null>(null);
   const [exports, setExports] = useState({ isBusy: false, count: 0 });
   const address = { tab: run.tab, subject, steps: trail.map(({ step }) => step) };
-  const serial = run.status.value?.serial ?? 0;
 
   const { answer, problem, isCurrent } = useAnswer(async (): Promise<Shown> => {
     const show = (steps: Step[], isGlance = false) =>
@@ -97,9 +107,9 @@ export function ValuePane({ run, subject, title, outline, note, reopen }: Props)
       // The rows are shown unasked if they come quickly.
       const steps = [...address.steps, { peek: FIRST_PEEK }];
       const rows = await show(steps, true).catch(() => null);
-      if (rows) return { page: rows, address: { ...address, steps } };
+      if (rows) return { page: rows, address: { ...address, steps }, serial };
     }
-    return { page, address };
+    return { page, address, serial };
   }, [address, serial, run.isRunning, exports.count]);
 
   const page = answer?.page;
@@ -110,7 +120,7 @@ export function ValuePane({ run, subject, title, outline, note, reopen }: Props)
   // The way down as far as the cursor, if it is a cursor's rows that are shown.
   const toCursor = trail.at(-1)?.label === "" ? trail.slice(0, -1) : trail;
   const withPeek = (count: number) => [...toCursor, { step: { peek: count }, label: "" }];
-  const go = (next: typeof trail) => (setGoal(null), setTrail(next));
+  const go = (next: Trail) => (setGoal(null), setTrail(next));
   const open = (row: number, column?: number) => {
     const name =
       head!.type === "record"
@@ -140,7 +150,9 @@ export function ValuePane({ run, subject, title, outline, note, reopen }: Props)
     }
   };
 
-  const isWaiting = exports.isBusy || (!isCurrent && trail.some(({ step }) => "peek" in step));
+  // Another value's rows may be what the engine is reading.
+  const isLate = useIsLate(isCurrent, PATIENCE_MS) && !run.isRunning;
+  const isWaiting = exports.isBusy || isLate || (!isCurrent && trail.some(({ step }) => "peek" in step));
   return (
     <div class="value-pane">
       <header>
@@ -185,7 +197,7 @@ export function ValuePane({ run, subject, title, outline, note, reopen }: Props)
             key={JSON.stringify(head.columns)}
             address={answer.address}
             head={head}
-            serial={serial}
+            serial={answer.serial}
           />
         ) : (
           <ValueTable

@@ -1,13 +1,14 @@
 // Writes a value to a file in the folder.
-import { call, type ValueAddress } from "../api";
+import { call, type Export, type ValueAddress } from "../api";
 import { extensionOf, size, withoutExtension } from "../format";
 import { filesChanged } from "../state/files";
 import { ask, choose, notify, report } from "../ui/messages";
 
 const FORMATS = { csv: "CSV", xlsx: "Excel workbook (xlsx)", parquet: "Parquet" };
 
-async function write(address: ValueAddress, path: string, replaces: boolean): Promise<boolean> {
-  const answer = await call("value/export", { ...address, path, replaces });
+async function write(request: Export): Promise<boolean> {
+  const { path } = request;
+  const answer = await call("value/export", request);
   if (!answer) {
     report({ cause: "a cell is running", remedy: "Export when it has ended." });
   } else if (answer.isSaved) {
@@ -16,7 +17,7 @@ async function write(address: ValueAddress, path: string, replaces: boolean): Pr
   } else if (
     await choose(`${path} exists already`, "Overwriting it loses what is in the file now.", ["Overwrite"])
   ) {
-    return write(address, path, true);
+    return write({ ...request, replaces: true });
   }
   return answer?.isSaved ?? false;
 }
@@ -42,11 +43,21 @@ export async function exportValue(
           ))}
         </select>
       </label>
+      <label>
+        <input type="checkbox" name="marks" defaultChecked /> In CSV, put ' before text that a spreadsheet
+        would take for a formula
+      </label>
       {warning && <p>{warning}</p>}
     </>
   );
-  const { path = "", format } = (await ask("Export", body, ["Export"]))?.fields ?? {};
-  if (withoutExtension(path.trim()) === "") return false;
+  const { path: typed = "", format, marks } = (await ask("Export", body, ["Export"]))?.fields ?? {};
+  const path = typed.trim();
+  if (withoutExtension(path) === "") return false;
   onStart();
-  return write(address, Object.hasOwn(FORMATS, extensionOf(path)) ? path : `${path.trim()}.${format}`, false);
+  return write({
+    ...address,
+    path: Object.hasOwn(FORMATS, extensionOf(path)) ? path : `${path}.${format}`,
+    replaces: false,
+    marksFormulas: marks !== undefined,
+  });
 }
