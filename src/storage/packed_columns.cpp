@@ -35,7 +35,7 @@ void pack_tables(Pins& pins, size_t most_bytes, ByteWriter& out) {
     if (const auto* store = dynamic_cast<const Store*>(object.get())) {
       heads.put<uint32_t>(kIsStore);
       heads.put<uint64_t>(store->size());
-      write_schema(store->schema(), heads);
+      pack_schema(store->schema(), heads);
       for (size_t field = 0; field < store->schema().size(); ++field) add(store->column(field));
     } else if (const auto* table = dynamic_cast<const Sequence*>(object.get())) {
       heads.put<uint32_t>(pins.add(*table->table()));
@@ -55,7 +55,7 @@ void unpack_tables(ByteReader& in, Pins& pins, CycleCollector& cycles) {
   for (auto left = in.get<uint32_t>(); left > 0; --left) {
     const bool is_store = store_numbers.emplace_back(in.get<uint32_t>()) == kIsStore;
     const auto size = is_store ? in.get<uint64_t>() : 0;
-    stores.push_back(is_store ? make<Store>(read_schema(in), size) : nullptr);
+    stores.push_back(is_store ? make<Store>(unpack_schema(in), size) : nullptr);
   }
   for (size_t number = 0; number < stores.size(); ++number) {
     const size_t own = stores[number] ? number : store_numbers[number];

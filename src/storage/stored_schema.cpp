@@ -27,4 +27,14 @@ Ref<Schema> read_schema(ByteReader& in) {
   return make<Schema>(std::move(names), std::move(key));
 }
 
+void pack_schema(const Schema& schema, ByteWriter& out) {
+  write_schema(schema, out);
+  out.put<uint8_t>(schema.has_time_key() ? 1 : 0);
+}
+
+Ref<Schema> unpack_schema(ByteReader& in) {
+  const Ref<Schema> plain = read_schema(in);
+  return in.get<uint8_t>() == 0 ? plain : make<Schema>(plain->names(), plain->key(), true);
+}
+
 }  // namespace spl::storage

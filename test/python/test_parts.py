@@ -39,6 +39,8 @@ def as_json(engine, value):
     return engine.eval("json(?1)", value)
 
 
+SMALL = "to(0,6).new(~:k).cursor()"
+TIMED = "[[1,date(2020,1,1),1],[1,date(2021,1,1),2]].new(~(1):k,~(2):t,~(3):p).keys@t(k,t)"
 DIMENSION = '=file("d.csv").import@tc().keys(k)\n'
 
 
@@ -87,6 +89,13 @@ def test_parts_give_what_one_process_does(engine, grid):
         (f"={SCAN}\n=A1.fetch(3)\n=A1.total(sum(v))", "read in part"),
         (f"={SCAN}\nfor A1,9000\t=@+A2.len()\n=B2", "piece by piece"),
         (f'=file("out.btx").export@b({SCAN})', "calls export"),
+        (f'={SCAN}\n=file("out.btx").export@b(A1,id)', "calls export"),
+        (f'={SCAN}.select(k==x)\n>x=2,file("out.btx").export@b(A1)', "calls export"),
+        (f'={SMALL}\n>A1.fetch(1)\n>eval("A1.skip(2)")\n={SCAN}.join@i(k,A1.fetch():k).skip()', "read from"),
+        (
+            f"=to(0,6).new(~:k)\n>A1.index(ix,k>2;k)\n={SCAN}.join@i(k,A1.icursor(;k<5).fetch():k).skip()",
+            "index in memory",
+        ),
         (
             f'={SCAN}.join(k,file("d.csv").import@tc():k,name).total(max(name))',
             "d.csv, which is no btx or ctx",
@@ -116,6 +125,71 @@ def test_what_cannot_be_cut_runs_here_and_says_why(engine, grid, reason):
     assert as_json(engine, result) == expected
     assert any(reason in line["reason"] for line in profile if line["reason"]), list(profile)
     assert set(profile["parts"]) == {0}
+
+
+@pytest.mark.parametrize(
+    ("grid", "expected"),
+    [
+        (f"=1\n={SMALL}.select(k>A1)\n>A1=4\n={SCAN}.join@i(k,A2.fetch():k)\n=A4.skip()", 5714),
+        (f">x=1\n={SMALL}.select(k>x)\n={SCAN}.join@i(k,A2.fetch():k)\n=A3.skip()", 14285),
+        (f"={TIMED}\n={SCAN}.total(sum(A1.find([k,date(2020,6,1)]).p))", 2858),
+        (
+            '>file("n.ctx").create@t(#k,#t,p).append(to(9000).new(~\\2:k,date(2020+~%2,1,1):t,~:p).cursor()).close()\n'
+            '=file("n.ctx").open().import().find([5,date(2020,6,1)]).p',
+            10,
+        ),
+        (f"={SCAN}.derive(z=v).select(id<9).derive(z=id).skip()\n=z", 8),
+        (f"={SCAN}.rename(v:w).total(sum(w))", 9_990_000),
+        (f'={SCAN}\n>file("o.csv").export({SMALL})\n=A1.total(sum(v))', 9_990_000),
+        (
+            '>T("x.btx":to(100).new(~:n))\n=file("x.btx")\n=[A2.cursor@bx().skip()]\n=A3|A2.exists()',
+            [100, False],
+        ),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::esplanade.ScriptWarning")
+def test_the_parts_see_what_the_driver_saw(engine, grid, expected):
+    result, profile = in_parts(engine, grid)
+    assert result == expected
+    assert any(profile["parts"])
+
+
+@pytest.mark.parametrize(
+    "writing",
+    [
+        'file("o.btx").export@b(A1.select(v>x))\n=file("o.btx").cursor@b()',
+        'file("o.ctx").create(#id,k,v,s).append(A1.select(v>x)).close()\n=file("o.ctx").open().cursor()',
+    ],
+)
+def test_rows_that_are_written_come_from_parts(engine, writing):
+    result, profile = in_parts(engine, f"={SCAN}.select(k==1)\n>{writing}.fetch().(id)", x=900)
+    assert result == [n for n in range(1, 20001) if n % 7 == 1 and n * 37 % 1000 > 900]
+    assert (profile[0]["cell"], profile[0]["parts"]) == ("A2", 3)
+
+
+def test_a_joined_file_that_is_replaced_before_the_scan_is_not_read_again(engine):
+    engine.eval('T("x.btx":[{k:1,n:5}])')
+    grid = f'={SCAN}.join(k,T("x.btx"):k,n)\n>T("x.btx":[{{k:1,n:6}}])\n=A1.total(max(n))'
+    assert engine.prepare_grid(grid).in_parts(scheduler(), 1000, 10**9, 3, (), {})[0] == 5
+
+
+def test_a_kept_plan_refuses_another_file_of_the_same_shape(engine):
+    plans = []
+    engine.eval('T("x.btx":[{n:5}])')
+    in_parts(engine, '=T("x.btx")', scheduler(lambda plan, pieces: plans.append(plan) or pieces))
+    engine.eval('T("x.btx":[{n:6}])')
+    with pytest.raises(esplanade.Error, match="has been replaced"):
+        _native.read_part(plans[0], 0)
+
+
+def test_a_file_that_the_parts_do_not_see_is_read_here_with_a_warning(engine):
+    def move_back(plan, pieces):
+        Path("away").rename("t.ctx")
+        return pieces
+
+    run = scheduler(move_back, before=lambda: Path("t.ctx").rename("away"))
+    with pytest.warns(esplanade.ScriptWarning, match="a part could not make its cursor: cannot open"):
+        assert in_parts(engine, f"={SCAN}.total(sum(v))", run)[0] == 9_990_000
 
 
 def test_a_plan_is_pinned_to_its_snapshot(engine):

@@ -3,7 +3,9 @@ from decimal import Decimal
 from pathlib import Path
 
 import esplanade
+import pyarrow as pa
 import pytest
+from esplanade.spark.reading import is_akin
 from pyspark.sql import functions as F
 
 SCHEMA = "id long, `it's` string, x double, m decimal(10,2), d date, t timestamp_ntz, l array<long>"
@@ -64,6 +66,32 @@ def test_a_write_is_all_or_nothing(spark):
     save(spark.range(20, 22, numPartitions=1), "overwrite")
     assert ids(spark) == [20, 21]
     assert sorted(path.name for path in Path().glob("[0-9]*")) == [f"{zone}.g.ctx" for zone in (1, 2, 3, 4)]
+
+
+def test_a_frame_keeps_its_snapshot_and_refuses_a_replaced_file(spark):
+    esplanade.eval('file("g.ctx").create(#id).append([{id:1}].cursor()).close()')
+    frame = reader(spark).load(str(Path("g.ctx").absolute()))
+    assert frame.count() == 1
+    esplanade.eval('file("g.ctx").open().append([{id:2}].cursor())')
+    assert frame.count() == 1
+    esplanade.eval('file("g.ctx").create@y(#id).append([{id:3}].cursor()).close()')
+    with pytest.raises(Exception, match="has been replaced"):
+        frame.collect()
+
+
+@pytest.mark.parametrize(
+    ("found", "wanted", "fits"),
+    [
+        (0.125, Decimal("0.12"), False),
+        (1, Decimal("0.12"), True),
+        (["007"], [7], False),
+        ([1], [1.5], True),
+        ({"x": 1, "y": 2}, {"x": 1}, False),
+        ({"x": None}, {"x": 1, "y": 2}, True),
+    ],
+)
+def test_a_later_value_is_not_changed_to_fit(found, wanted, fits):
+    assert is_akin(pa.scalar(found).type, pa.scalar(wanted).type) == fits
 
 
 def test_microseconds_are_not_cut_silently(spark):

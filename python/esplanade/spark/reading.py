@@ -11,7 +11,7 @@ from pyspark.sql.types import StructType
 
 from .. import _native
 from ..engine import default_engine
-from ..errors import Error
+from ..errors import Error, UsageError
 from .names import quoted, zones_of
 
 
@@ -25,6 +25,8 @@ class Scan:
     def cursor(self, condition: str) -> tuple[str, tuple[object, ...]]:
         """An expression, and the values of its placeholders."""
         if self.path.suffix == ".btx":
+            if self.table:
+                raise UsageError(f"{self.path} is a btx, which has no attached tables")
             filtered = f".select({condition})" if condition else ""
             return f"file(?1).cursor@b(){filtered}" + (f".new({self.columns})" if self.columns else ""), (
                 self.path,
@@ -54,7 +56,12 @@ def is_akin(found: pa.DataType, wanted: pa.DataType) -> bool:
         (types.is_time,),
     ]
     if any(all(any(test(it) for test in family) for it in (found, wanted)) for family in families):
-        return True
+        return not (types.is_floating(found) and types.is_decimal(wanted))  # That cast rounds.
+    if types.is_list(found) and types.is_list(wanted):
+        return is_akin(found.value_type, wanted.value_type)
+    if types.is_struct(found) and types.is_struct(wanted):
+        places = {field.name: field.type for field in wanted}
+        return all(field.name in places and is_akin(field.type, places[field.name]) for field in found)
     return bool(
         found.id == wanted.id or types.is_null(found) or (types.is_date(found) and types.is_timestamp(wanted))
     )

@@ -7,6 +7,22 @@
 #include "runtime/parts/arrivals.h"
 
 namespace spl::parts {
+namespace {
+
+// As on one machine, a later step outranks an earlier one, and then a later row.
+void set_variables(std::span<const Piece> reports, size_t steps, Environment& environment) {
+  for (int64_t step = 0; std::cmp_less(step, steps); ++step) {
+    for (const Piece& report : reports) {
+      const Column& assigned = report.columns[Piece::kVariables];
+      for (size_t i = 0; i < assigned.size(); i += 3) {
+        if (assigned.get(i).as_integer() == step)
+          environment.set_variable(Symbol(assigned.get(i + 1).as_text()), assigned.get(i + 2));
+      }
+    }
+  }
+}
+
+}  // namespace
 
 void Driver::attend(Session& session, PinnedFiles& files, Distributor distributor, Plan common) {
   Workspace& workspace = session.workspace();
@@ -63,7 +79,7 @@ std::string Driver::distribute(const Drain& drain, uint32_t earlier_drains, Line
   storage::Pins pins;
   storage::ByteWriter bytes;
   try {
-    plan.runs = recorder_->runs_so_far();
+    plan.runs = recorder_->runs_so_far(drain);
     bytes = plan.pack(pins);
   } catch (const Error& obstacle) {
     return obstacle.cause;
@@ -80,8 +96,11 @@ std::string Driver::distribute(const Drain& drain, uint32_t earlier_drains, Line
       return path + " was replaced meanwhile";
   }
   for (const Piece& report : reports) {
-    if (const Column& obstacle = report.columns[Piece::kObstacle]; obstacle.size() > 0)
-      return std::string(obstacle.get(0).as_text());
+    if (report.columns[Piece::kObstacle].size() == 0) continue;
+    std::string obstacle(report.columns[Piece::kObstacle].get(0).as_text());
+    if (report.columns[Piece::kFailure].size() > 0)
+      workspace.services.warn("the driver reads it all, as " + obstacle);
+    return obstacle;
   }
   recorder_->now.has_read_elsewhere = true;
   for (const Piece& report : reports) {
@@ -89,12 +108,10 @@ std::string Driver::distribute(const Drain& drain, uint32_t earlier_drains, Line
     for (size_t i = 0; i < warnings.size(); ++i)
       workspace.services.warn(std::string(warnings.get(i).as_text()));
     if (const Column& failure = report.columns[Piece::kFailure]; failure.size() > 0) throw error_in(failure);
-    const Column& variables = report.columns[Piece::kVariables];
-    for (size_t i = 0; i < variables.size(); i += 2)
-      recorder_->now.environment->set_variable(Symbol(variables.get(i).as_text()), variables.get(i + 1));
   }
   run_in_parallel(workspace.services, arrivals, FieldSet::all(), std::span(drain.steps).subspan(cut.steps),
                   drain.next_morsel, cut.gives_rows ? affordable_threads(workspace.services) : 1);
+  set_variables(reports, cut.steps, *recorder_->now.environment);
   line.parts = plan.parts;
   line.bytes = static_cast<int64_t>(arrivals.bytes());
   return "";

@@ -32,7 +32,7 @@ struct Piece {
     kObstacle,  // Why the work cannot be done in parts after all, or nothing.
     kFailure,   // The error's cause, remedy, script, cell, cell's text and span, or nothing.
     kWarnings,
-    kVariables,  // The name and then the value of each one that the steps assigned.
+    kVariables,  // For each one that a step assigned: the step's number, its name and its value.
   };
 
   [[nodiscard]] Value pack(storage::Pins& pins) const;

@@ -2,12 +2,29 @@
 
 #include <filesystem>
 
+#include "base/checksum.h"
 #include "storage/root.h"
 
 namespace spl::parts {
 namespace {
 
 std::string absolute(const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); }
+
+// A root alone could fit another file that has taken the name. The bytes before its end hold the checksums of
+// the last columns, and no later commit changes them.
+std::string tail_checksum(const File& file, std::string_view roots) {
+  constexpr uint64_t kTailBytes = 1 << 16;
+  constexpr size_t kEndOffset = 24;
+  uint64_t end = file.size();
+  for (const uint64_t copy : {uint64_t{0}, storage::kRootSpacing}) {
+    uint64_t named = 0;
+    std::memcpy(&named, roots.data() + copy + kEndOffset, sizeof named);
+    end = std::min(end, named);
+  }
+  std::vector<std::byte> tail(std::min(kTailBytes, end - std::min(end, storage::kDataStart)));
+  tail.resize(file.read(end - tail.size(), tail));
+  return std::to_string(crc32c(tail));
+}
 
 }  // namespace
 
@@ -20,7 +37,7 @@ class PinnedFiles::PinnedFile final : public File {
     const size_t count = file_->read(offset, into);
     if (offset > 0) return count;
     if (const std::optional<std::string> root = files_.root_of(*file_, absolute_path_))
-      std::memcpy(into.data(), root->data(), std::min(count, root->size()));
+      std::memcpy(into.data(), root->data(), std::min<size_t>(count, storage::kDataStart));
     return count;
   }
   [[nodiscard]] bool is_replaced() const override {
@@ -84,7 +101,8 @@ std::optional<std::string> PinnedFiles::root_of(const File& file, const std::str
   if (mode_ != Mode::Noting) return std::nullopt;
   std::string root(storage::kDataStart, '\0');
   root.resize(file.read(0, std::as_writable_bytes(std::span(root))));
-  if (storage::starts_as_table(root)) return seen_.roots[absolute_path] = root;
+  if (root.size() == storage::kDataStart && storage::starts_as_table(root))
+    return seen_.roots[absolute_path] = root + tail_checksum(file, root);
   seen_.obstacle = fmt::format("reads {}, which is no btx or ctx", file.path());
   return std::nullopt;
 }
@@ -101,10 +119,14 @@ std::shared_ptr<File> PinnedFiles::open(const std::string& path, Access access) 
   if (access != Access::Read) return for_writing(path).open(path, access);
   if (mode_ == Mode::Held && !is_pinned(absolute(path))) fail("{} is not among the files of this plan", path);
   std::shared_ptr<File> file = local_file_system().open(path, access);
-  root_of(*file, absolute(path));  // Notes also a file that is never read from its start.
+  // This notes also a file that is never read from its start.
+  const std::optional<std::string> root = root_of(*file, absolute(path));
+  if (mode_ == Mode::Held && root && root->substr(storage::kDataStart) != tail_checksum(*file, *root))
+    throw Error(path + " has been replaced since this read was planned", "Load it again.");
   const std::lock_guard lock(mutex_);
   std::erase_if(opened_, [](const auto& entry) { return entry.second.expired(); });
   opened_.emplace(absolute(path), file);
+  if (mode_ == Mode::Noting) seen_.files.push_back(file);
   return std::make_shared<PinnedFile>(*this, std::move(file));
 }
 
@@ -118,7 +140,9 @@ bool PinnedFiles::exists(const std::string& path) {
   return mode_ == Mode::Held ? is_pinned(absolute(path)) : local_file_system().exists(path);
 }
 
-void PinnedFiles::remove(const std::string& path) { for_writing(path).remove(path); }
+void PinnedFiles::remove(const std::string& path) {
+  if (mode_ != Mode::Held) for_writing(path).remove(path);
+}
 
 void PinnedFiles::link(const std::string& path, const std::string& name) {
   for_writing(name).link(path, name);

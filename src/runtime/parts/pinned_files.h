@@ -6,18 +6,20 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "base/file.h"
 
 namespace spl::parts {
 
-// The first bytes of each file, by its absolute path.
+// The first bytes of each file and then a checksum of its last, by its absolute path.
 using Roots = std::map<std::string, std::string>;
 
 class PinnedFiles final : public FileSystem {
  public:
   struct Seen {
     Roots roots;
+    std::vector<std::shared_ptr<File>> files;  // Only while one is open can replaced_among() tell of it.
     std::string obstacle;  // Something that it did to files and that another process cannot repeat.
   };
 
@@ -27,7 +29,8 @@ class PinnedFiles final : public FileSystem {
   void end_noting();
   // One of these whose name has gone to another file since it was opened here, or nothing.
   [[nodiscard]] std::string replaced_among(const Roots& roots);
-  // From now on only these tables can be read, as of these roots, and nothing can be written.
+  // From now on only these tables can be read, as of these roots, and nothing can be written. Removing
+  // a file, as cursor@x does, is left to the driver.
   void hold_to(const Roots& roots);
 
   std::shared_ptr<File> open(const std::string& path, Access access) override;

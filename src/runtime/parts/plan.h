@@ -32,6 +32,7 @@ struct CellRun {
     Evaluate,
     Branch,  // Of the `cursor` statement: its output is a new channel of its first input.
     Drain,   // The end of that statement.
+    Export,  // Only the cell's exported_operand(), which is then read if it is a cursor.
   };
 
   uint32_t cell = 0;

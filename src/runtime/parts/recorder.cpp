@@ -1,7 +1,7 @@
 #include "runtime/parts/recorder.h"
 
 #include "data/blob.h"
-#include "exec/pipeline.h"
+#include "exec/cursor.h"
 #include "library/storage/open_table.h"
 
 namespace spl::parts {
@@ -15,6 +15,15 @@ bool is_handle(const Value& value) { return value.is(Type::Object) && value.as_o
 const Shape* shape_of(const Value& handle) {
   const auto* pipeline = handle.as_object<Pipeline>();
   return pipeline != nullptr ? &pipeline->shape() : nullptr;
+}
+
+bool has_been_read(const Cursor& cursor) {
+  try {
+    cursor.require_unused();
+  } catch (const Error&) {
+    return true;
+  }
+  return !cursor.is_shareable();  // Until it is first read, it is.
 }
 
 Script& script_of(Environment& environment) { return static_cast<Script&>(environment.host()); }
@@ -46,6 +55,9 @@ const CellFacts& Recorder::facts_of(Environment& environment, size_t cell) {
 void Recorder::take_input(Binding& input) {
   if (!is_handle(input.value)) {
     step_->run->watch.twin(input.value, Mirror::kNear);
+    if (input.value.is(Type::Sequence) && input.value.as_sequence().table() != nullptr &&
+        facts_of(*now.environment, now.cell).uses_index)
+      keep_first(step_->history.obstacle, said_of(now.cell, "may use an index in memory"));
     return;
   }
   const Value handle = std::exchange(input.value, {});
@@ -64,6 +76,8 @@ void Recorder::take_input(Binding& input) {
   keep_first(history.obstacle, known.history->obstacle);
   if (known.shape == nullptr) return;
   step_->joined.push_back(known.history);
+  if (const auto* cursor = handle.as_object<Cursor>(); cursor != nullptr && has_been_read(*cursor))
+    keep_first(history.obstacle, said_of(now.cell, "uses a cursor that has been read from"));
   for (const auto& [address, other] : known_) {
     if (other.history == known.history && other.shape != shape_of(other.handle))
       keep_first(history.obstacle,
@@ -80,13 +94,20 @@ void Recorder::begin(Environment& environment, size_t cell, bool ends_block) {
   };
   if (!is_branching && !facts.makes_handles && std::ranges::none_of(facts.places, holds_handle)) return;
 
+  // The files that such a cell opens are not noted, so its operand must have no table to read.
+  const auto holds_table_or_file = [&](const Binding& place) {
+    return holds_handle(place) && shape_of(*place.find_in(environment)) == nullptr;
+  };
+  const bool is_export = !is_branching && facts.exported_places &&
+                         std::ranges::none_of(*facts.exported_places, holds_table_or_file);
   step_ = {.run = std::make_shared<Run>(),
-           .history = {.obstacle = said_of(cell, facts.obstacle)},
+           .history = {.obstacle = is_export ? "" : said_of(cell, facts.obstacle)},
            .rows_before = workspace_.services.counters.rows_read,
            .new_tables_before = workspace_.state<NewTables>().times_found};
   CellRun& run = step_->run->run;
   run = {.cell = static_cast<uint32_t>(cell),
-         .inputs = bindings_of(facts.places, environment),
+         .action = is_export ? CellRun::Action::Export : CellRun::Action::Evaluate,
+         .inputs = bindings_of(is_export ? *facts.exported_places : facts.places, environment),
          .rounds = environment.rounds};
   if (is_branching) {
     if (!ends_block)
@@ -101,28 +122,34 @@ void Recorder::begin(Environment& environment, size_t cell, bool ends_block) {
       run.inputs.push_back({.name = name.text(), .value = value});
   }
   for (Binding& input : run.inputs) take_input(input);
+  take_inputs_of_earlier_steps(environment);
+  if (step_->history.obstacle.empty() && !is_export) files_.begin_noting();
+}
+
+// They run whenever a cell reads their cursor, with the values of that moment.
+void Recorder::take_inputs_of_earlier_steps(Environment& environment) {
+  std::vector<Binding>& inputs = step_->run->run.inputs;
   for (const auto& [serial, earlier] : step_->history.runs) {
     if (earlier->of_steps == nullptr) continue;
     if (earlier->of_steps != &environment) {
       keep_first(step_->history.obstacle,
-                 said_of(cell, "uses a cursor from another call of a subroutine, or its caller"));
+                 said_of(now.cell, "uses a cursor from another call of a subroutine, or its caller"));
       continue;
     }
     for (Binding& binding : bindings_of(facts_of(environment, earlier->run.cell).places, environment)) {
       const auto is_listed = [&](const Binding& other) { return other.is_at(binding); };
-      if (is_handle(binding.value) || std::ranges::any_of(run.inputs, is_listed) ||
-          std::ranges::any_of(step_->latest, is_listed))
-        continue;
-      take_input(step_->latest.emplace_back(std::move(binding)));
+      if (!is_handle(binding.value) && std::ranges::none_of(inputs, is_listed))
+        take_input(inputs.emplace_back(std::move(binding)));
     }
   }
-  if (step_->history.obstacle.empty()) files_.begin_noting();
 }
 
 void Recorder::find_obstacles() {
   std::string& obstacle = step_->history.obstacle;
+  if (step_->run->run.action == CellRun::Action::Export) return;
   PinnedFiles::Seen seen = files_.noted();
   step_->run->run.roots = std::move(seen.roots);
+  step_->run->files = std::move(seen.files);
   keep_first(obstacle, said_of(now.cell, seen.obstacle));
   if (workspace_.state<NewTables>().times_found != step_->new_tables_before)
     keep_first(obstacle, said_of(now.cell, "opens a new table that has not been closed"));
@@ -148,6 +175,7 @@ void Recorder::end(Environment& environment, bool has_failed) {
   files_.end_noting();
   CellRun& run = step_->run->run;
   const auto history = std::make_shared<History>(std::move(step_->history));
+  keep_first(history->obstacle, said_of(now.cell, facts_of(environment, now.cell).obstacle));
   if (has_failed) keep_first(history->obstacle, said_of(now.cell, "failed"));
   if (!step_->joined.empty()) step_->run->of_steps = &environment;
   history->runs[++run_count_] = step_->run;
@@ -177,33 +205,31 @@ void Recorder::around_step(Environment& environment, size_t cell, bool ends_bloc
     now = outer;
     step_ = std::move(outer_step);
   });
-  const uint64_t rows_before = workspace_.services.counters.rows_read;
   begin(environment, cell, ends_block);
-  const auto finish = [&](bool has_failed) {
-    const bool was_plain = step_ && facts_of(environment, cell).obstacle.empty();
-    if (step_) end(environment, has_failed);
-    if (was_plain || workspace_.services.counters.rows_read == rows_before) return;
-    for (auto& [address, known] : known_) {
-      if (known.shape != nullptr)
-        keep_first(known.history->obstacle, said_of(cell, "may have read from its cursor"));
-    }
-  };
   try {
     step();
   } catch (...) {
-    finish(true);
+    if (step_) end(environment, true);
     throw;
   }
-  finish(false);
+  if (step_) end(environment, false);
 }
 
-std::vector<CellRun> Recorder::runs_so_far() {
+std::vector<CellRun> Recorder::runs_so_far(const Drain& drain) {
   if (std::this_thread::get_id() != thread_) throw Error("it is in a fork");
   if (!step_) {
     const std::string& obstacle = facts_of(*now.environment, now.cell).obstacle;
     throw Error(said_of(now.cell, obstacle.empty() ? "takes its cursor from a sequence" : obstacle));
   }
   find_obstacles();
+  const auto is_drained = [&](const auto& entry) {
+    const auto* cursor = entry.second.handle.template as_object<Cursor>();
+    return cursor != nullptr && cursor->feed().get() == &drain.feed &&
+           std::ranges::count(step_->joined, entry.second.history) > 0;
+  };
+  if (step_->run->run.action == CellRun::Action::Export &&
+      (now.drains > 1 || std::ranges::none_of(known_, is_drained)))
+    keep_first(step_->history.obstacle, said_of(now.cell, facts_of(*now.environment, now.cell).obstacle));
   if (!step_->history.obstacle.empty()) throw Error(step_->history.obstacle);
   std::vector<CellRun> runs;
   const auto add = [&](const Run& noted) {
@@ -213,7 +239,6 @@ std::vector<CellRun> Recorder::runs_so_far() {
   };
   for (const auto& [serial, earlier] : step_->history.runs) add(*earlier);
   add(*step_->run);
-  runs.back().inputs.insert(runs.back().inputs.end(), step_->latest.begin(), step_->latest.end());
   return runs;
 }
 

@@ -1,6 +1,6 @@
 // Notes, as a script runs, which cells made each file, table, cursor and channel, so that a plan can make
 // them again. What it does not see done to a cursor, as by a macro, shows in that cursor's steps or in
-// the rows that were read, and such a cursor gets no plan.
+// its having been read, and such a cursor gets no plan.
 #pragma once
 
 #include <thread>
@@ -16,8 +16,8 @@ class Recorder {
 
   // As Monitor::around_step.
   void around_step(Environment& environment, size_t cell, bool ends_block, const std::function<void()>& step);
-  // The runs that lead up to this moment. Throws an Error whose cause says why there are none.
-  [[nodiscard]] std::vector<CellRun> runs_so_far();
+  // The runs that lead up to this drain. Throws an Error whose cause says why there are none.
+  [[nodiscard]] std::vector<CellRun> runs_so_far(const Drain& drain);
 
   // The innermost step under way.
   struct Position {
@@ -33,6 +33,7 @@ class Recorder {
   struct Run {
     CellRun run;
     const Environment* of_steps = nullptr;  // Where any steps that it attached read their variables.
+    std::vector<std::shared_ptr<File>> files;
     // Twins of its inputs, which show whether those have changed since.
     CycleCollector cycles;
     Mirror watch{nullptr, &cycles, [](const Value&) { return Value(); }};
@@ -52,7 +53,6 @@ class Recorder {
     std::shared_ptr<Run> run;
     History history;
     std::vector<std::shared_ptr<History>> joined;
-    std::vector<Binding> latest;  // What the earlier cells' delayed steps will read.
     uint64_t rows_before;
     size_t new_tables_before;
   };
@@ -60,6 +60,7 @@ class Recorder {
   const CellFacts& facts_of(Environment& environment, size_t cell);
   void begin(Environment& environment, size_t cell, bool ends_block);
   void take_input(Binding& input);
+  void take_inputs_of_earlier_steps(Environment& environment);
   void find_obstacles();
   void end(Environment& environment, bool has_failed);
   void add_output(Environment& environment, Binding place, const std::shared_ptr<History>& history);

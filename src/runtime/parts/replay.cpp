@@ -3,7 +3,7 @@
 #include "exec/channel.h"
 #include "exec/scan/table_scan.h"
 #include "expr/call.h"
-#include "runtime/script.h"
+#include "runtime/parts/cell_facts.h"
 
 namespace spl::parts {
 namespace {
@@ -38,10 +38,13 @@ void Replay::run_cell(const CellRun& run, Script& script, Environment& environme
       environment.cell(input.cell) = value;
     }
   }
-  if (run.action == CellRun::Action::Evaluate) {
-    Script::Code scratch;
+  Script::Code scratch;
+  Frame frame{environment};
+  if (run.action == CellRun::Action::Export) {
+    const Value rows = value_of(exported_operand(script.code(run.cell, environment, scratch)), frame);
+    cursor_of(environment.workspace, rows)->drain(ordered_consumer(FieldSet::all(), [](const Batch&) {}), "");
+  } else if (run.action == CellRun::Action::Evaluate) {
     const Script::Code& code = script.code(run.cell, environment, scratch);
-    Frame frame{environment};
     for (size_t item = 0; item < code.count(); ++item)
       environment.cell(run.cell) = value_of(code.slot(0, item), frame);
   } else {
@@ -73,6 +76,7 @@ void Replay::run(const std::function<void(const Drain&, const Cut&, Environment&
     const Cut cut = Cut::of(drain);
     if (scanned_rows(drain.feed) != plan_.rows || cut.steps != plan_.steps)
       fail_internal("a plan came out otherwise");
+    warnings = {};  // The driver has given these itself.
     work(drain, cut, *environment);
     throw WorkDone();
   };

@@ -54,12 +54,14 @@ void split(const Gatherer::State& state, size_t key_count, uint32_t parts,
 
 // Steps set their variables when they end.
 Column assigned_variables(const Drain& drain, Environment& environment) {
-  environment.variables = {};
-  for (const ScheduledStep& step : drain.steps) step.step->end();
   Column assigned = Column().boxed();
-  for (const auto& [name, value] : environment.variables.entries()) {
-    assigned.push_back(Value(name.text()));
-    assigned.push_back(value);
+  for (size_t step = 0; step < drain.steps.size(); ++step) {
+    environment.variables = {};
+    drain.steps[step].step->end();
+    for (const auto& [name, value] : environment.variables.entries()) {
+      for (const Value& item : {Value(static_cast<int64_t>(step)), Value(name.text()), value})
+        assigned.push_back(item);
+    }
   }
   return assigned;
 }
@@ -71,7 +73,9 @@ Value run_part(Replay& replay, uint32_t part) {
   Piece report{.part = part, .columns = std::vector<Column>(Piece::kVariables + 1)};
   uint32_t row_pieces = 0;
   std::atomic<int64_t> state_pieces = 0;
+  bool has_cursor = false;
   const auto work = [&](const Drain& drain, const Cut& cut, Environment& environment) {
+    has_cursor = true;
     for (uint32_t number = 0; number < cut.gatherers.size(); ++number) {
       cut.gatherers[number]->divert([&, number](const Gatherer::State& state) {
         split(state, cut.gatherers[number]->key_count(), replay.plan().parts,
@@ -105,6 +109,9 @@ Value run_part(Replay& replay, uint32_t part) {
     throw;
   } catch (const Error& error) {
     report.columns[Piece::kFailure] = column_of(error);
+    // The driver has made it, so this is no fault of the script.
+    if (!has_cursor)
+      report.columns[Piece::kObstacle].push_back(Value("a part could not make its cursor: " + error.cause));
   }
   report.columns[Piece::kCounts].push_back(Value(int64_t{row_pieces}));
   report.columns[Piece::kCounts].push_back(Value(state_pieces.load()));

@@ -10,7 +10,9 @@ class RecordEncoder final : public Encoder {
  public:
   RecordEncoder(Column records, CodecContext context) : records_(std::move(records)), context_(context) {}
 
-  void write_head(ByteWriter& out) const override { write_schema(records_.store().schema(), out); }
+  void write_head(ByteWriter& out) const override {
+    (context_.pins != nullptr ? pack_schema : write_schema)(records_.store().schema(), out);
+  }
   void write_block(size_t begin, size_t count, ByteWriter& out) const override {
     const Column records = records_.slice(begin, count);
     for (size_t field = 0; field < records.store().schema().size(); ++field) {
@@ -25,7 +27,8 @@ class RecordEncoder final : public Encoder {
 
 class RecordDecoder final : public Decoder {
  public:
-  RecordDecoder(ByteReader& head, CodecContext context) : context_(context), schema_(read_schema(head)) {}
+  RecordDecoder(ByteReader& head, CodecContext context)
+      : context_(context), schema_(context.pins != nullptr ? unpack_schema(head) : read_schema(head)) {}
 
   void open_block(ByteReader& in, size_t rows) override {
     fields_.clear();
