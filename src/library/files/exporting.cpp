@@ -29,8 +29,13 @@ Ref<Schema> record_fields(const Column& members) {
 std::vector<Column> columns_of(const Column& members, const Schema* fields) {
   if (fields == nullptr) return {members};
   if (fields->size() == 0) fail("records with no field cannot be exported");
-  if (const Ref<Schema> own = record_fields(members); own && own->size() > fields->size()) {
-    throw Error("the records do not all have the same fields", "Name the fields to export.");
+  // Only boxed members can be records of several tables.
+  for (size_t i = 0; i < members.size(); ++i) {
+    const Value member = members.get(i);
+    if (!member.is(Type::Record)) continue;
+    if (member.as_record().store->schema().size() > fields->size())
+      throw Error("the records do not all have the same fields", "Name the fields to export.");
+    if (!members.is_boxed()) break;
   }
   return fields_of(members, *fields);
 }
