@@ -85,8 +85,8 @@ spl_error* giving(spl_value** out, Make&& make) noexcept {
   });
 }
 
-Engine::Outcome run(const spl_script& script, const spl_argument* arguments, size_t count, const spl_cancel* cancel,
-                    const parts::Distributor* distributor = nullptr);
+Engine::Outcome run(const spl_script& script, const spl_argument* arguments, size_t count,
+                    const spl_cancel* cancel, const parts::Distributor* distributor = nullptr);
 // Throws if it is absurd.
 size_t thread_count(size_t threads);
 std::string_view bytes_at(const char* bytes, size_t size);

@@ -13,11 +13,12 @@ parts::Distributor::Pieces pieces_from(const spl_distributor& host, std::string_
   const auto stream = std::make_shared<ArrowArrayStream>();
   const Failure failure(host.run(host.context, plan.data(), plan.size(), count, stream.get()));
   if (failure) throw Error(failure->message);
-  return [reader = std::make_shared<ArrowStreamReader>(*stream)](Services& services) -> std::optional<Column> {
-    const std::shared_ptr<ArrowData> batch = reader->next();
-    if (!batch) return std::nullopt;
-    return from_arrow(reader->type(), batch->array, TimestampWarnings(services, "a piece"));
-  };
+  return
+      [reader = std::make_shared<ArrowStreamReader>(*stream)](Services& services) -> std::optional<Column> {
+        const std::shared_ptr<ArrowData> batch = reader->next();
+        if (!batch) return std::nullopt;
+        return from_arrow(reader->type(), batch->array, TimestampWarnings(services, "a piece"));
+      };
 }
 
 template <class Task>
@@ -31,13 +32,15 @@ spl_error* replaying(const spl_task* task, spl_value** result, Task work) {
 
 }  // namespace
 
-spl_error* spl_run_in_parts(const spl_script* script, const spl_argument* arguments, size_t count, spl_cancel* cancel,
-                            const spl_distributor* distributor, spl_value** result, spl_value** profile) {
+spl_error* spl_run_in_parts(const spl_script* script, const spl_argument* arguments, size_t count,
+                            spl_cancel* cancel, const spl_distributor* distributor, spl_value** result,
+                            spl_value** profile) {
   return guarded([&] {
     const spl_distributor& host = given(distributor);
     spl_value*& result_place = given(result);
     spl_value*& profile_place = given(profile);
-    if (host.run == nullptr || host.rows_per_part == 0) throw UsageError("a distributor needs `run` and `rows_per_part`");
+    if (host.run == nullptr || host.rows_per_part == 0)
+      throw UsageError("a distributor needs `run` and `rows_per_part`");
     const parts::Distributor own{std::max<uint64_t>(host.least_rows, 1), host.rows_per_part, host.least_parts,
                                  std::bind_front(pieces_from, host)};
     Engine::Outcome outcome = run(given(script), arguments, count, cancel, &own);

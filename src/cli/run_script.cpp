@@ -70,7 +70,8 @@ void print_result(const RunRequest& request, Session& session, const Value& resu
   const Destination destination{.format = request.format,
                                 .terminal = console.out_is_terminal(),
                                 .write = [&](std::string_view text) { console.out(text); }};
-  if (!request.prints_each_result || !session.gave_several()) return write_result(session, result, destination);
+  if (!request.prints_each_result || !session.gave_several())
+    return write_result(session, result, destination);
   const Sequence& results = result.as_sequence();
   for (size_t i = 0; i < results.size(); ++i) write_result(session, results.get(i), destination);
 }

@@ -69,7 +69,8 @@ class PushStep final : public Step {
     return stage;
   }
   bool list_gatherers(std::vector<Gatherer*>& gatherers) override {
-    return std::ranges::all_of(channels_, [&](const Ref<Channel>& channel) { return channel->list_gatherers(gatherers); });
+    return std::ranges::all_of(
+        channels_, [&](const Ref<Channel>& channel) { return channel->list_gatherers(gatherers); });
   }
   void list_references(const Visitor& visit) const override {
     for (const Ref<Channel>& channel : channels_) visit(channel.get());
@@ -128,7 +129,9 @@ Concurrency Channel::begin() {
 }
 
 bool Channel::list_gatherers(std::vector<Gatherer*>& gatherers) const {
-  return std::ranges::all_of(steps_, [&](const Ref<Step>& step) { return step->is_repeatable() || step->list_gatherers(gatherers); });
+  return std::ranges::all_of(steps_, [&](const Ref<Step>& step) {
+    return step->is_repeatable() || step->list_gatherers(gatherers);
+  });
 }
 
 void Channel::end() {

@@ -89,8 +89,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
   [[nodiscard]] std::unique_ptr<Program> prepare_file(std::string_view name);
   // The last two may be null.
-  Outcome run(const Program& program, std::span<const Argument> arguments,
-              std::shared_ptr<CancelSwitch> stop, const parts::Distributor* distributor = nullptr);
+  Outcome run(const Program& program, std::span<const Argument> arguments, std::shared_ptr<CancelSwitch> stop,
+              const parts::Distributor* distributor = nullptr);
   [[nodiscard]] SharedFacilities& facilities() { return *facilities_; }
 
  private:

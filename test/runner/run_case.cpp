@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "cli/arguments.h"
 #include "base/deep_stack.h"
+#include "cli/arguments.h"
 #include "cli/result_writer.h"
 #include "cli/visible_text.h"
 #include "runner/json_match.h"

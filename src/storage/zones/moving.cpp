@@ -15,7 +15,8 @@ bool move_zones(Services& services, const std::vector<ZoneMove>& moves, bool rep
     if (is_replaced) locked.push_back(Container(services, move.to).begin_writing());
     Container source(services, move.from);
     locked.push_back(source.begin_writing());
-    undos.push_back({move.to, is_replaced ? Undo::Kind::Replaced : Undo::Kind::Created, source.latest()->found.root});
+    undos.push_back(
+        {move.to, is_replaced ? Undo::Kind::Replaced : Undo::Kind::Created, source.latest()->found.root});
   }
   write_together(services, undos, [&] {
     for (size_t i = 0; i < moves.size(); ++i) {

@@ -44,7 +44,9 @@ std::string text_of(const Value& value) {
   return {bytes, size};
 }
 
-std::string result_of(const Engine& engine, std::string_view grid) { return text_of(run(prepare(engine, grid))); }
+std::string result_of(const Engine& engine, std::string_view grid) {
+  return text_of(run(prepare(engine, grid)));
+}
 
 void on_threads(int count, const std::function<void(int)>& work) {
   std::vector<std::jthread> threads;
@@ -60,19 +62,28 @@ TEST(Api, NullPointersAndWrongTypesAreErrors) {
   spl_script* other = nullptr;
   int64_t number = 0;
   ArrowArrayStream released{};
-  for (spl_error* error : {spl_engine_open(nullptr, nullptr), spl_prepare_file(nullptr, "a", &other),
+  for (spl_error* error : {spl_engine_open(nullptr, nullptr),
+                           spl_prepare_file(nullptr, "a", &other),
                            spl_prepare_file(engine.get(), nullptr, &other),
                            spl_prepare_expression(engine.get(), nullptr, 3, &other),
-                           spl_run(nullptr, nullptr, 0, nullptr, &value), spl_run(script.get(), nullptr, 1, nullptr, &value),
+                           spl_run(nullptr, nullptr, 0, nullptr, &value),
+                           spl_run(script.get(), nullptr, 1, nullptr, &value),
                            spl_run(script.get(), nullptr, 0, nullptr, nullptr),
                            spl_engine_register(engine.get(), "f", nullptr, nullptr, nullptr),
-                           spl_new_integer(SPL_TEXT, 1, &value), spl_new_integer(SPL_DATE, INT64_MAX, &value),
-                           spl_new_bytes(SPL_TEXT, "\xFF", 1, &value), spl_new_bytes(SPL_DECIMAL, "x", 1, &value),
-                           spl_new_sequence(nullptr, 2, &value), spl_new_record(nullptr, nullptr, 1, &value),
-                           spl_new_from_arrow(nullptr, &value), spl_new_from_arrow(&released, &value),
-                           spl_value_integer(list.get(), &number), spl_value_member(list.get(), 2, &value),
-                           spl_value_slice(list.get(), 3, 1, &value), spl_value_field(list.get(), 0, &value),
-                           spl_cursor_fetch(list.get(), 1, &value), spl_value_to_arrow_stream(nullptr, &released)}) {
+                           spl_new_integer(SPL_TEXT, 1, &value),
+                           spl_new_integer(SPL_DATE, INT64_MAX, &value),
+                           spl_new_bytes(SPL_TEXT, "\xFF", 1, &value),
+                           spl_new_bytes(SPL_DECIMAL, "x", 1, &value),
+                           spl_new_sequence(nullptr, 2, &value),
+                           spl_new_record(nullptr, nullptr, 1, &value),
+                           spl_new_from_arrow(nullptr, &value),
+                           spl_new_from_arrow(&released, &value),
+                           spl_value_integer(list.get(), &number),
+                           spl_value_member(list.get(), 2, &value),
+                           spl_value_slice(list.get(), 3, 1, &value),
+                           spl_value_field(list.get(), 0, &value),
+                           spl_cursor_fetch(list.get(), 1, &value),
+                           spl_value_to_arrow_stream(nullptr, &released)}) {
     ASSERT_NE(error, nullptr);
     EXPECT_EQ(spl_error_get_kind(Failure(error).get()), SPL_MISUSED);
   }
@@ -97,7 +108,8 @@ TEST(Api, ACursorOutlivesItsEngineAndScript) {
 
 TEST(Api, RecordsThatReferToEachOtherCrossAndAreFreed) {
   const Engine engine = open();
-  const Value staff = run(prepare(engine, "=[{id:1,boss:2},{id:2,boss:1}].derive().keys(id)\n=A1.switch(boss,A1)"));
+  const Value staff =
+      run(prepare(engine, "=[{id:1,boss:2},{id:2,boss:1}].derive().keys(id)\n=A1.switch(boss,A1)"));
   EXPECT_EQ(text_of(run(prepare(engine, ">env(T,x)\n=x(1).boss.boss==x(1)"), staff.get())), "true");
   EXPECT_EQ(result_of(engine, ">T(2).id=7\n=T(1).boss.id"), "7");
   EXPECT_EQ(text_of(run(prepare(engine, "=x.(id)"), staff.get())), "[1,2]");
@@ -111,7 +123,8 @@ TEST(Api, ATableGoesOutAndInThroughArrow) {
   ASSERT_EQ(message_of(spl_value_to_arrow_stream(table.get(), &stream)), "");
   ASSERT_EQ(message_of(spl_new_from_arrow(&stream, &again)), "");
   EXPECT_EQ(stream.release, nullptr);
-  EXPECT_EQ(text_of(run(prepare(engine, "=x(3).array()"), Value(again).get())), "[3,a long name, number 3,[3,1]]");
+  EXPECT_EQ(text_of(run(prepare(engine, "=x(3).array()"), Value(again).get())),
+            "[3,a long name, number 3,[3,1]]");
 }
 
 TEST(Api, ThreadsChangeOneTableUnderALock) {
