@@ -44,7 +44,7 @@ class ExportedRows {
   }
 
  private:
-  static constexpr size_t kFetchedRows = size_t{1} << 19;
+  static constexpr size_t kFetchedRows = 8192;  // A scan's batch, which then needs no copying.
   static constexpr size_t kPieceRows = size_t{1} << 20;
 
   struct Piece {
@@ -73,8 +73,9 @@ class ExportedRows {
 
   // A stream's types are fixed before its first rows, and a cursor's may yet widen.
   void look_ahead() {
-    constexpr size_t kFurthest = 8;
-    while (fetch() && has_untyped_field(layout_) && pieces_.size() < kFurthest) {
+    constexpr size_t kLeast = (size_t{1} << 19) / kFetchedRows;
+    constexpr size_t kFurthest = 8 * kLeast;
+    while (fetch() && pieces_.size() < (has_untyped_field(layout_) ? kFurthest : kLeast)) {
     }
     widen_ints(layout_);
   }

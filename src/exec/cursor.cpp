@@ -181,6 +181,8 @@ void Cursor::read_ahead(size_t rows) {
   std::atomic<size_t> made = 0;
   for (const Batch& batch : ready_) made += active_count(batch);
   if (is_alone || is_exhausted_ || is_in_morsel_ || made >= rows) return;
+  // One who takes whole batches will come back for more, and each start of the threads has a cost.
+  if (rows >= workspace.services.batch_rows) rows = std::max(rows, 16 * workspace.morsel_rows);
   const Ref<Step> keep = ordered_consumer(FieldSet::all(), [&](const Batch& batch) {
     ready_.push_back({active_members(batch)});
     made += ready_.back().members.size();
