@@ -186,7 +186,7 @@ class ResultsTest extends DriverTestBase {
 
   @Test
   void aLateFailureIsNeverAnEarlyEnd() throws Exception {
-    for (String text : List.of("=to(90000).cursor().new(1\\(80000-~):n)", "=20000.new(~:a)|[{b:1}]")) {
+    for (String text : List.of("=to(2000000).cursor().new(1\\(1900000-~):n)", "=20000.new(~:a)|[{b:1}]")) {
       ResultSet rows = query(text);
       fails("", () -> shown(rows));
       fails("", rows::next);
