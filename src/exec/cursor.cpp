@@ -3,8 +3,8 @@
 #include "base/stack.h"
 #include "base/workers.h"
 #include "data/absorb.h"
-#include "exec/chosen_morsels.h"
 #include "exec/drain_hook.h"
+#include "exec/leading_morsels.h"
 #include "exec/stage_chain.h"
 #include "expr/field_list.h"
 
@@ -191,7 +191,7 @@ void Cursor::read_ahead(size_t rows) {
   const std::unique_ptr<Stage> stage = keep->open(nothing);
   std::vector<ScheduledStep> steps = scheduled_steps();
   steps.push_back({keep.get(), &nothing, stage.get()});
-  ChosenMorsels source(*feed_, [&] { return made < rows ? Choice::Take : Choice::Stop; });
+  LeadingMorsels source(*feed_, [&] { return made < rows; });
   try {
     run_in_parallel(workspace.services, source, wanted_[0], steps, next_morsel_, threads);
   } catch (...) {

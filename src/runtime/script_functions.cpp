@@ -2,6 +2,7 @@
 
 #include "base/stack.h"
 #include "data/json_text.h"
+#include "data/take_front.h"
 #include "exec/cursor.h"
 #include "expr/adapters.h"
 #include "expr/sequence_operators.h"
@@ -138,8 +139,7 @@ Value results_cursor(const Call& call, Frame& frame, const Value& /*receiver*/) 
         return false;
       }
     }
-    batch = {rest.slice(0, std::min(most, rest.size()))};
-    rest = rest.slice(batch.members.size(), rest.size() - batch.members.size());
+    batch = {take_front(rest, most)};
     return true;
   };
   return Value(make<Cursor>(frame.workspace(), serial_feed({}, Concurrency::Alone, produce)));

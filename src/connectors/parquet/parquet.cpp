@@ -7,6 +7,7 @@
 #include "connectors/arrow/arrow_columns.h"
 #include "connectors/parquet/parquet_module.h"
 #include "data/distinct_names.h"
+#include "data/take_front.h"
 
 namespace spl {
 namespace {
@@ -75,9 +76,8 @@ class ParquetSource final : public Source {
       const size_t count = std::min(decoded_.size(), services.batch_rows);
       if (count == 0) return false;
       const Ref<Store> store = make<Store>(source_.schema_, count, Store::Life::Passing);
-      const Column rows = decoded_.slice(0, count);
+      const Column rows = take_front(decoded_, count);
       for (size_t i = 0; i < fields_.size(); ++i) store->column(fields_[i]) = field_of(rows, i);
-      decoded_ = decoded_.slice(count, decoded_.size() - count);
       services.counters.rows_read += count;
       batch = {Column::records(store, 0, count)};
       return true;

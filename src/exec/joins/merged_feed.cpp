@@ -6,6 +6,7 @@
 
 #include "data/column_blend.h"
 #include "data/hashing.h"
+#include "data/take_front.h"
 #include "exec/joins/keyed_rows.h"
 #include "exec/joins/order_check.h"
 
@@ -82,10 +83,8 @@ class MergedFeed final : public Feed {
       if (!taken_.empty()) {
         members_ = feed_.context_->owner().located([&] { return feed_.merge(std::exchange(taken_, {})); });
       }
-      const size_t count = std::min(members_.size(), feed_.context_->workspace().services.batch_rows);
-      batch = {members_.slice(0, count)};
-      members_ = members_.slice(count, members_.size() - count);
-      return count > 0;
+      batch = {take_front(members_, feed_.context_->workspace().services.batch_rows)};
+      return batch.members.size() > 0;
     }
 
    private:

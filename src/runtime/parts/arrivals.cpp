@@ -1,6 +1,7 @@
 #include "runtime/parts/arrivals.h"
 
 #include "data/blob.h"
+#include "data/take_front.h"
 
 namespace spl::parts {
 namespace {
@@ -21,10 +22,8 @@ class Arrivals::Rows final : public Reader {
     return rows.has_value();
   }
   bool next(Batch& batch) override {
-    const size_t count = std::min(rest_.size(), arrivals_.services_.batch_rows);
-    batch = {rest_.slice(0, count)};
-    rest_ = rest_.slice(count, rest_.size() - count);
-    return count > 0;
+    batch = {take_front(rest_, arrivals_.services_.batch_rows)};
+    return batch.members.size() > 0;
   }
 
  private:
@@ -41,8 +40,7 @@ std::optional<Piece> Arrivals::next() {
     if (!records) return std::nullopt;
     waiting_ = bytes_in(*records);
   }
-  const Value blob = waiting_.get(0);
-  waiting_ = waiting_.slice(1, waiting_.size() - 1);
+  const Value blob = take_front(waiting_, 1).get(0);
   Piece piece = Piece::unpack(blob, pins_);
   bytes_ += blob.as_object<Blob>()->bytes().size();
   return piece;
